@@ -1,0 +1,1 @@
+//! Bindings to IBM MQ's client library.
