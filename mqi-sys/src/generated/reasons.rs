@@ -1,0 +1,1 @@
+static NAMES: [(MQLONG,&str);0]=[];

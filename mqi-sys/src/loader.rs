@@ -1,0 +1,174 @@
+//! Finds IBM's library and loads it.
+
+use std::error::Error;
+use std::path::{self, Path, PathBuf};
+use std::ptr::NonNull;
+use std::{env, fmt};
+
+use libloading::Library;
+
+use crate::Verbs;
+
+/// Which of IBM's two libraries to load.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Flavor {
+    /// `libmqic_r` (`mqic.dll`), which connects over the network.
+    #[default]
+    Client,
+    /// `libmqm_r` (`mqm.dll`), which can also bind to a queue manager on this machine.
+    Server,
+}
+
+/// The verbs of IBM's library, which is loaded on the first success and never unloaded.
+///
+/// If the environment variable `MQI_LIBRARY` is set, it is the library's path for either flavor, and
+/// nothing else is tried. Otherwise the search goes in this order:
+///
+/// 1. under `MQ_INSTALLATION_PATH`;
+/// 2. the system loader's own path, such as `LD_LIBRARY_PATH`;
+/// 3. the platform's default installation.
+///
+/// With the `link` feature there is no search: either flavor gives the library that was linked.
+pub fn load(flavor: Flavor) -> Result<&'static Verbs, LoadError> {
+    #[cfg(feature = "link")]
+    let verbs = {
+        let _ = flavor;
+        Ok(&crate::verbs::LINKED)
+    };
+    #[cfg(not(feature = "link"))]
+    let verbs = search::once(flavor);
+    verbs
+}
+
+/// The verbs of the library at `path`, which is never unloaded.
+///
+/// # Safety
+///
+/// Loading a library runs its code. It must be safe to load, and whatever it exports under the name of a
+/// verb must be that verb.
+pub unsafe fn load_from(path: &Path) -> Result<&'static Verbs, LoadError> {
+    // The system would search for a bare file name.
+    let path = path::absolute(path).unwrap_or_else(|_| path.into());
+    // SAFETY: passed on to the caller.
+    unsafe { load_first([path]) }
+}
+
+#[cfg(not(feature = "link"))]
+mod search {
+    use once_cell::sync::OnceCell;
+
+    use super::*;
+
+    pub(super) fn once(flavor: Flavor) -> Result<&'static Verbs, LoadError> {
+        static LOADED: [OnceCell<&Verbs>; 2] = [const { OnceCell::new() }; 2];
+        let load = || match setting("MQI_LIBRARY") {
+            // SAFETY: whoever starts the process says that this is MQ, as they can with the loader's path.
+            Some(path) => unsafe { load_from(&path) },
+            // SAFETY: a library with IBM's name, in the places where IBM's goes, is taken to be IBM's.
+            None => unsafe { load_first(candidates(flavor)) },
+        };
+        LOADED[flavor as usize].get_or_try_init(load).copied()
+    }
+
+    fn candidates(flavor: Flavor) -> impl Iterator<Item = PathBuf> {
+        let stem = match flavor {
+            Flavor::Client => "mqic",
+            Flavor::Server => "mqm",
+        };
+        let (file, default, folder) = if cfg!(windows) {
+            (format!("{stem}.dll"), r"C:\Program Files\IBM\MQ", "bin")
+        } else {
+            (format!("lib{stem}_r{}", env::consts::DLL_SUFFIX), "/opt/mqm", "lib")
+        };
+        let folder = format!("{folder}{}", if cfg!(target_pointer_width = "64") { "64" } else { "" });
+        let under = |root: PathBuf| root.join(&folder).join(&file);
+        [setting("MQ_INSTALLATION_PATH").map(under), Some(PathBuf::from(&file)), Some(under(default.into()))]
+            .into_iter()
+            .flatten()
+    }
+
+    fn setting(name: &str) -> Option<PathBuf> {
+        env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+    }
+}
+
+/// # Safety
+///
+/// As for [`load_from`], for each path.
+unsafe fn load_first(paths: impl IntoIterator<Item = PathBuf>) -> Result<&'static Verbs, LoadError> {
+    let mut attempts = Vec::new();
+    for path in paths {
+        // SAFETY: passed on to the caller.
+        match unsafe { verbs_of(&path) } {
+            Ok(verbs) => return Ok(Box::leak(Box::new(verbs))),
+            Err(reason) => attempts.push((path, reason)),
+        }
+    }
+    Err(LoadError { attempts })
+}
+
+/// # Safety
+///
+/// As for [`load_from`].
+unsafe fn verbs_of(path: &Path) -> Result<Verbs, String> {
+    // SAFETY: passed on to the caller.
+    let library = unsafe { open(path) }.map_err(|error| error.source().unwrap_or(&error).to_string())?;
+    // Even a library that we go on to reject may have started threads or registered exit handlers.
+    let library = std::mem::ManuallyDrop::new(library);
+    let symbol = |name: &str| {
+        // SAFETY: this only takes the symbol's address.
+        NonNull::new(*unsafe { library.get(name) }.ok()?)
+    };
+    // SAFETY: the caller vouches for the exports, and the library stays loaded.
+    unsafe { Verbs::resolve(symbol) }.map_err(|verb| format!("the library does not export {verb}"))
+}
+
+/// Opens the library as IBM's Node client does. A missing dependency fails now, not in mid-call.
+#[cfg(unix)]
+unsafe fn open(path: &Path) -> Result<Library, libloading::Error> {
+    use libloading::os::unix::{self, RTLD_GLOBAL, RTLD_NOW};
+    // SAFETY: passed on to the caller.
+    unsafe { unix::Library::open(Some(path), RTLD_NOW | RTLD_GLOBAL) }.map(Library::from)
+}
+
+/// Opens the library so that the DLLs beside it are found too.
+#[cfg(windows)]
+unsafe fn open(path: &Path) -> Result<Library, libloading::Error> {
+    use libloading::os::windows::{self, LOAD_WITH_ALTERED_SEARCH_PATH};
+    let flags = if path.is_absolute() { LOAD_WITH_ALTERED_SEARCH_PATH } else { 0 };
+    // SAFETY: passed on to the caller.
+    unsafe { windows::Library::load_with_flags(path, flags) }.map(Library::from)
+}
+
+/// IBM's library could not be loaded. The message has each path tried, why it failed, and what to do.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LoadError {
+    attempts: Vec<(PathBuf, String)>,
+}
+
+impl fmt::Display for LoadError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "cannot load IBM MQ's client library. Tried:")?;
+        for (path, reason) in &self.attempts {
+            let prefix = format!("{}: ", path.display());
+            writeln!(f, "  {prefix}{}", reason.strip_prefix(&prefix).unwrap_or(reason))?;
+        }
+        if cfg!(target_env = "musl") {
+            writeln!(f, "This program is built for musl, but IBM's library needs glibc.")?;
+        }
+        let (package, folder) = if cfg!(target_os = "macos") {
+            ("toolkit for macOS", "mactoolkit")
+        } else {
+            ("redistributable client", "redist")
+        };
+        write!(
+            f,
+            "Get IBM's {package} from \
+             https://public.dhe.ibm.com/ibmdl/export/pub/software/websphere/messaging/mqdev/{folder}/ \
+             and set MQ_INSTALLATION_PATH to the folder you unpack it in. \
+             If MQI_LIBRARY is set, only the file that it names is tried."
+        )
+    }
+}
+
+impl Error for LoadError {}

@@ -1,0 +1,3 @@
+/* What bindgen reads. The headers come from an IBM MQ installation. */
+#include <cmqc.h>
+#include <cmqxc.h>

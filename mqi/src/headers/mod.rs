@@ -1,0 +1,1 @@
+//! The headers that can precede the body of a message.

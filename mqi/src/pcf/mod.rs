@@ -1,0 +1,1 @@
+//! Programmable command formats: the messages that administer a queue manager.
