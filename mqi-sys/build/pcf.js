@@ -20,13 +20,12 @@ function write(file, lines) {
 
 write("pcf.rs", extra.map((name) => `pub const ${name}: MQLONG = ${all[name]};`));
 
-// A few codes have two names. The first one wins, which in the headers is the current one.
+// A few codes have two names. The one that IBM's own client prints wins.
+const printed = fs.readFileSync(path.join(lib, "mqistrings.js"), "utf8");
 const reasons = new Map();
-for (const name of [...inHeaders, ...extra]) {
-  if (/^MQRC(CF)?_/.test(name) && !/^MQRC_APPL_(FIRST|LAST)$/.test(name) && !reasons.has(all[name])) {
-    if (!Number.isInteger(all[name])) throw new Error(`${name} is missing from the Node package`);
-    reasons.set(all[name], name);
-  }
+for (const [name, code] of Object.entries(all)) {
+  const isReason = /^MQRC(CF)?_/.test(name) && !/^MQRC_APPL_(FIRST|LAST)$/.test(name);
+  if (isReason && (!reasons.has(code) || printed.includes(`"${name}"`))) reasons.set(code, name);
 }
 const rows = [...reasons].sort(([a], [b]) => a - b).map(([code, name]) => `    (${code}, "${name}"),`);
 write("reasons.rs", [`static NAMES: [(MQLONG, &str); ${rows.length}] = [`, ...rows, "];"]);

@@ -61,7 +61,7 @@ mod bindings {
 }
 
 /// The constants of programmable command formats, and the others that `cmqc.h` and `cmqxc.h` lack.
-#[allow(missing_docs)]
+#[allow(missing_docs, non_upper_case_globals)]
 pub mod pcf {
     use crate::MQLONG;
 
