@@ -1,0 +1,7 @@
+//! The header and PCF codecs: against structures written out field by field, and under random input.
+
+mod headers;
+mod invariants;
+mod pcf;
+mod properties;
+mod raw;
