@@ -7,7 +7,7 @@ use syn::{Expr, Item, ItemStruct, Lit, Type};
 
 use crate::macros::elements;
 
-/// The `impl` blocks that give each structure its defaults.
+/// The `impl` blocks that give each structure its defaults, and the constants that are structures.
 pub(crate) fn translate(items: &[Item], macros: &BTreeMap<String, String>) -> String {
     let types = Types::of(items);
     let mut code = String::new();
@@ -27,6 +27,10 @@ pub(crate) fn translate(items: &[Item], macros: &BTreeMap<String, String>) -> St
             code += &format!("pub const {constant}: Self = {};", types.structure(structure, list));
         }
         code += &format!("}} impl Default for {name} {{ fn default() -> Self {{ Self::DEFAULT }} }}");
+    }
+    for name in ["MQPROP_INQUIRE_ALL", "MQPROP_INQUIRE_ALL_USR"] {
+        let value = types.structure(types.structures["MQCHARV"], &macros[name]);
+        code += &format!("pub const {name}: MQCHARV = {value};");
     }
     code
 }
@@ -64,7 +68,10 @@ impl<'a> Types<'a> {
     fn value(&self, ty: &Type, text: &str) -> String {
         let text = text.trim_matches(['{', '}', '(', ')', ' ']);
         match ty {
-            Type::Ptr(_) => null(text, "null_mut()"),
+            Type::Ptr(_) => match text.find('"') {
+                Some(string) => format!("c{}.as_ptr().cast_mut().cast()", &text[string..]),
+                None => null(text, "null_mut()"),
+            },
             Type::Array(array) => match &array.len {
                 Expr::Lit(syn::ExprLit { lit: Lit::Int(length), .. }) => {
                     self.array(&array.elem, length.base10_parse().expect("an array length"), text)

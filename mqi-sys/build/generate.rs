@@ -9,7 +9,7 @@ use syn::{Expr, ForeignItem, Item, ItemConst, ItemStruct, Lit, UnOp, parse_quote
 
 use crate::{defaults, macros};
 
-/// What `src/platform.rs` defines instead, so that the output is the same on every 64-bit platform.
+/// What `src/platform` defines instead, so that the output is the same on every 64-bit platform.
 const PLATFORM_ITEMS: &str = "MQCHAR|MQBYTE|MQU?LONG|MQU?INT64|MQAT_DEFAULT|MQPL_NATIVE|\
     MQ_MCA_USER_ID_LENGTH|MQENC_NATIVE|MQDCC_(SOURCE|TARGET)_ENC_NATIVE";
 

@@ -9,8 +9,8 @@ const path = require("path");
 const [lib, out] = process.argv.slice(2).map((folder) => path.resolve(folder));
 const all = require(path.join(lib, "mqidefs_linuxIntel.js"));
 const namesIn = (file) => [...fs.readFileSync(file, "utf8").matchAll(/pub const (\w+):/g)].map((m) => m[1]);
-const inHeaders = [path.join(out, "constants.rs"), path.join(__dirname, "../src/platform.rs")].flatMap(namesIn);
-const known = new Set(inHeaders);
+const sources = [path.join(out, "constants.rs"), path.join(__dirname, "../src/platform/constants.rs")];
+const known = new Set(sources.flatMap(namesIn));
 const extra = Object.keys(all).filter((name) => !known.has(name));
 
 function write(file, lines) {

@@ -1651,3 +1651,17 @@ impl Default for MQXEPO {
         Self::DEFAULT
     }
 }
+pub const MQPROP_INQUIRE_ALL: MQCHARV = MQCHARV {
+    VSPtr: c"%".as_ptr().cast_mut().cast(),
+    VSOffset: 0,
+    VSBufSize: 0,
+    VSLength: 1,
+    VSCCSID: MQCCSI_APPL,
+};
+pub const MQPROP_INQUIRE_ALL_USR: MQCHARV = MQCHARV {
+    VSPtr: c"usr.%".as_ptr().cast_mut().cast(),
+    VSOffset: 0,
+    VSBufSize: 0,
+    VSLength: 5,
+    VSCCSID: MQCCSI_APPL,
+};

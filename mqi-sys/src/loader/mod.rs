@@ -1,9 +1,12 @@
 //! Finds IBM's library and loads it.
 
+#[cfg(not(feature = "link"))]
+mod search;
+
 use std::error::Error;
+use std::fmt;
 use std::path::{self, Path, PathBuf};
 use std::ptr::NonNull;
-use std::{env, fmt};
 
 use libloading::Library;
 
@@ -51,45 +54,6 @@ pub unsafe fn load_from(path: &Path) -> Result<&'static Verbs, LoadError> {
     let path = path::absolute(path).unwrap_or_else(|_| path.into());
     // SAFETY: passed on to the caller.
     unsafe { load_first([path]) }
-}
-
-#[cfg(not(feature = "link"))]
-mod search {
-    use once_cell::sync::OnceCell;
-
-    use super::*;
-
-    pub(super) fn once(flavor: Flavor) -> Result<&'static Verbs, LoadError> {
-        static LOADED: [OnceCell<&Verbs>; 2] = [const { OnceCell::new() }; 2];
-        let load = || match setting("MQI_LIBRARY") {
-            // SAFETY: whoever starts the process says that this is MQ, as they can with the loader's path.
-            Some(path) => unsafe { load_from(&path) },
-            // SAFETY: a library with IBM's name, in the places where IBM's goes, is taken to be IBM's.
-            None => unsafe { load_first(candidates(flavor)) },
-        };
-        LOADED[flavor as usize].get_or_try_init(load).copied()
-    }
-
-    fn candidates(flavor: Flavor) -> impl Iterator<Item = PathBuf> {
-        let stem = match flavor {
-            Flavor::Client => "mqic",
-            Flavor::Server => "mqm",
-        };
-        let (file, default, folder) = if cfg!(windows) {
-            (format!("{stem}.dll"), r"C:\Program Files\IBM\MQ", "bin")
-        } else {
-            (format!("lib{stem}_r{}", env::consts::DLL_SUFFIX), "/opt/mqm", "lib")
-        };
-        let folder = format!("{folder}{}", if cfg!(target_pointer_width = "64") { "64" } else { "" });
-        let under = |root: PathBuf| root.join(&folder).join(&file);
-        [setting("MQ_INSTALLATION_PATH").map(under), Some(PathBuf::from(&file)), Some(under(default.into()))]
-            .into_iter()
-            .flatten()
-    }
-
-    fn setting(name: &str) -> Option<PathBuf> {
-        env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
-    }
 }
 
 /// # Safety
@@ -141,7 +105,7 @@ unsafe fn open(path: &Path) -> Result<Library, libloading::Error> {
 }
 
 /// IBM's library could not be loaded. The message has each path tried, why it failed, and what to do.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct LoadError {
     attempts: Vec<(PathBuf, String)>,
 }
@@ -168,6 +132,13 @@ impl fmt::Display for LoadError {
              and set MQ_INSTALLATION_PATH to the folder you unpack it in. \
              If MQI_LIBRARY is set, only the file that it names is tried."
         )
+    }
+}
+
+// This is what `unwrap` and a failing `main` print, and so the first thing that many users see.
+impl fmt::Debug for LoadError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
     }
 }
 
