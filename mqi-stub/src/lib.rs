@@ -1,1 +1,27 @@
-//! A test double for IBM MQ.
+//! An in-memory test double for IBM MQ queue managers and their client library.
+
+mod artifacts;
+mod client;
+mod cluster;
+mod codepage;
+mod fault;
+mod field;
+mod property;
+mod quirks;
+mod reason;
+mod server;
+mod wire;
+
+pub use artifacts::{command_path, shared_library_path};
+pub use cluster::{
+    Balancing, Cluster, ClusterBuilder, ConnectionStatus, Immovable, MemberStatus, QueueDefinition, State,
+    Status, StoredMessage,
+};
+pub use fault::{Call, ConnectRecord, Fault, Verb};
+pub use property::PropertyValue;
+pub use quirks::{ClientLevel, Quirks};
+
+/// The stub's client library, as a table of MQI verbs.
+pub fn verbs() -> &'static mqi_sys::Verbs {
+    &client::VERBS
+}

@@ -1,0 +1,198 @@
+//! The JSON client channel definition table.
+
+use std::path::Path;
+
+use mqi_sys::*;
+use serde::Deserialize;
+
+use super::{Channel, DEFAULT_PORT, Host};
+use crate::reason::{Result, explain};
+
+#[derive(Deserialize)]
+struct Table {
+    channel: Vec<Definition>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Definition {
+    name: String,
+    r#type: String,
+    client_connection: ClientConnection,
+    #[serde(default)]
+    general: General,
+    #[serde(default)]
+    connection_management: Management,
+    #[serde(default)]
+    transmission_security: Security,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ClientConnection {
+    connection: Vec<Address>,
+    #[serde(default)]
+    queue_manager: String,
+}
+
+#[derive(Deserialize)]
+struct Address {
+    host: String,
+    port: Option<u16>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct General {
+    maximum_message_length: Option<usize>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+struct Management {
+    client_weight: u32,
+    affinity: Option<String>,
+    default_reconnect: Option<String>,
+    sharing_conversations: Option<u32>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+struct Security {
+    cipher_specification: String,
+    certificate_peer_name: String,
+}
+
+pub(super) struct Entry {
+    pub channel: Channel,
+    queue_manager: String,
+    weight: u32,
+    preferred: bool,
+}
+
+impl TryFrom<Definition> for Entry {
+    type Error = String;
+
+    fn try_from(definition: Definition) -> Result<Self, String> {
+        let Definition {
+            name, r#type, client_connection, general, connection_management: management, ..
+        } = definition;
+        let invalid = |key: &str| format!("channel {name} has an invalid {key}");
+        if !r#type.eq_ignore_ascii_case("clientConnection") {
+            return Err(invalid("type"));
+        }
+        if management.client_weight > 99 {
+            return Err(invalid("clientWeight"));
+        }
+        let preferred = match management.affinity.map(|affinity| affinity.to_lowercase()).as_deref() {
+            None | Some("preferred") => true,
+            Some("none") => false,
+            Some(_) => return Err(invalid("affinity")),
+        };
+        let default_reconnect =
+            super::reconnect_value(management.default_reconnect.as_deref().unwrap_or("no"));
+        let host = |Address { host, port }| Host {
+            name: host.trim().to_owned(),
+            port: port.unwrap_or(DEFAULT_PORT),
+        };
+        let defaults =
+            Channel::new(name.trim(), client_connection.connection.into_iter().map(host).collect());
+        let channel = Channel {
+            max_message_length: general.maximum_message_length.unwrap_or(defaults.max_message_length),
+            shares_conversations: management.sharing_conversations != Some(0),
+            default_reconnect: default_reconnect.ok_or_else(|| invalid("defaultReconnect"))?,
+            cipher: definition.transmission_security.cipher_specification,
+            peer_name: definition.transmission_security.certificate_peer_name,
+            ..defaults
+        };
+        let queue_manager = client_connection.queue_manager.trim().to_owned();
+        Ok(Self { channel, queue_manager, weight: management.client_weight, preferred })
+    }
+}
+
+pub(super) fn read(path: &Path) -> Result<Vec<Entry>> {
+    let text = super::read_text(path).map_err(|error| {
+        explain(MQRC_Q_MGR_NAME_ERROR, format_args!("cannot read {}: {error}", path.display()))
+    })?;
+    parse(&text).map_err(|problem| {
+        explain(
+            MQRC_CCDT_URL_ERROR,
+            format_args!("{} is not a JSON channel table: {problem}", path.display()),
+        )
+    })
+}
+
+fn parse(text: &str) -> Result<Vec<Entry>, String> {
+    let table: Table = serde_json::from_str(text).map_err(|error| error.to_string())?;
+    table.channel.into_iter().map(Entry::try_from).collect()
+}
+
+/// Weight 0 first, by channel name; then the rest, drawn in proportion to their weights.
+pub(super) fn select(entries: Vec<Entry>, name: &str) -> Vec<Channel> {
+    let name = name.strip_prefix('*').unwrap_or(name);
+    let matching = entries.into_iter().filter(|entry| entry.queue_manager == name);
+    let (mut order, mut weighted): (Vec<_>, Vec<_>) = matching.partition(|entry| entry.weight == 0);
+    order.sort_by(|a, b| a.channel.name.cmp(&b.channel.name));
+
+    // With affinity, every process on a host draws the same order.
+    let preferred = weighted.iter().any(|entry| entry.preferred);
+    let mut random = if preferred { fastrand::Rng::with_seed(0) } else { fastrand::Rng::new() };
+    while !weighted.is_empty() {
+        let mut draw = random.u32(..weighted.iter().map(|entry| entry.weight).sum::<u32>());
+        let drawn = weighted
+            .iter()
+            .position(|entry| draw.checked_sub(entry.weight).map(|rest| draw = rest).is_none());
+        order.push(weighted.remove(drawn.unwrap_or(0)));
+    }
+    order.into_iter().map(|entry| entry.channel).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    /// The ports to try for `name`, in a table of (channel, queue manager, management) with ports from 1.
+    fn ports(entries: &[(&str, &str, &str)], name: &str) -> Vec<u16> {
+        let entry = |((channel, queue_manager, management), port): (&(&str, &str, &str), u16)| {
+            format!(
+                r#"{{"name": "{channel}", "type": "clientConnection", "connectionManagement": {{{management}}},
+                    "clientConnection": {{"connection": [{{"host": "localhost", "port": {port}}}],
+                                          "queueManager": "{queue_manager}"}}}}"#
+            )
+        };
+        let entries: Vec<_> = entries.iter().zip(1..).map(entry).collect();
+        let table = parse(&format!(r#"{{"channel": [{}]}}"#, entries.join(","))).unwrap();
+        select(table, name).iter().map(|channel| channel.hosts[0].port).collect()
+    }
+
+    #[test]
+    fn unweighted_entries_go_first_by_name_then_file_order() {
+        let table = [
+            ("A", "G", r#""clientWeight": 9"#),
+            ("C", "G", ""),
+            ("B", "G", ""),
+            ("B", "G", ""),
+            ("A", "X", ""),
+        ];
+        assert_eq!(ports(&table, "*G"), [3, 4, 2, 1]);
+        assert_eq!(ports(&table, "X"), [5]);
+        assert_eq!(ports(&table, ""), [0; 0]);
+    }
+
+    #[test]
+    fn affinity_decides_whether_the_draw_varies() {
+        let first_choices = |management| -> HashSet<_> {
+            (0..200).map(|_| ports(&[("A", "G", management), ("A", "G", management)], "*G")[0]).collect()
+        };
+        assert_eq!(first_choices(r#""clientWeight": 1"#).len(), 1);
+        assert_eq!(first_choices(r#""clientWeight": 1, "affinity": "none""#).len(), 2);
+    }
+
+    #[test]
+    fn a_fault_is_named() {
+        let problem = parse(r#"{"channel": [{"name": "A", "type": "clientConnection"}]}"#).err().unwrap();
+        assert!(problem.contains("clientConnection") && problem.contains("line 1"), "{problem}");
+    }
+}

@@ -1,0 +1,260 @@
+//! One call's trip to the queue manager, and what becomes of it when the link breaks.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::net::TcpStream;
+use std::sync::Arc;
+use std::thread;
+
+use mqi_sys::*;
+use parking_lot::{Mutex, MutexGuard};
+
+use super::config::Channel;
+use super::connection::{Connection, InCall};
+use super::objects::Object;
+use crate::reason::{Reason, Result};
+use crate::wire::{self, Cut, Envelope, Put, PutTarget, Reply, Request, Welcome};
+use crate::{Call, Fault, field};
+
+const ENDS_CONNECTION: [Reason; 5] = [
+    MQRC_CONNECTION_BROKEN,
+    MQRC_Q_MGR_STOPPING,
+    MQRC_RECONNECT_QMID_MISMATCH,
+    MQRC_RECONNECT_FAILED,
+    MQRC_RECONNECT_TIMED_OUT,
+];
+
+pub(super) struct Socket {
+    pub stream: TcpStream,
+    writing: Mutex<()>,
+}
+
+impl Socket {
+    pub(super) fn send(&self, request: &Request, cut: Option<Cut>) {
+        let frame = wire::encode(&Envelope { request, cut });
+        let _writing = self.writing.lock();
+        // The link's thread notices a dead socket.
+        let _ = (&self.stream).write_all(&frame);
+    }
+}
+
+pub(super) enum Link {
+    Up(Arc<Socket>),
+    /// Calls wait.
+    Down,
+    /// The next call gets this reason, and later ones 2009.
+    Dead(Reason),
+}
+
+impl Link {
+    pub(super) fn up(stream: TcpStream) -> Self {
+        Self::Up(Arc::new(Socket { stream, writing: Mutex::default() }))
+    }
+}
+
+/// The call that is on the wire.
+pub(super) enum Flight {
+    None,
+    Sent,
+    Answered(Result<Reply>),
+    /// The session ended in good order, without the call.
+    Unheard,
+    /// The link broke, and the call may or may not have happened.
+    Interrupted,
+}
+
+/// What MQSTAT reports about a reconnection.
+#[derive(Default)]
+pub(super) struct Outage {
+    pub cause: Reason,
+    pub target: String,
+    pub failure: Reason,
+    pub failed_object: String,
+}
+
+pub(super) struct State {
+    pub link: Link,
+    pub flight: Flight,
+    pub welcome: Welcome,
+    pub max_message_length: usize,
+    pub objects: BTreeMap<MQHOBJ, Object>,
+    pub outage: Outage,
+    pub in_call: bool,
+    pub work_pending: bool,
+    /// A reconnection backed out work, and the application has yet to acknowledge that.
+    pub backed_out: bool,
+    /// The end of this link is the end of the connection, for this reason.
+    pub last_link: Option<Reason>,
+    pub released: bool,
+    identifiers_made: u32,
+}
+
+impl State {
+    pub(super) fn new(stream: TcpStream, welcome: Welcome, channel: &Channel) -> Self {
+        Self {
+            link: Link::up(stream),
+            flight: Flight::None,
+            max_message_length: channel.max_message_length.min(welcome.max_message_length),
+            welcome,
+            objects: BTreeMap::new(),
+            outage: Outage::default(),
+            in_call: false,
+            work_pending: false,
+            backed_out: false,
+            last_link: None,
+            released: false,
+            identifiers_made: 0,
+        }
+    }
+
+    pub(super) fn new_identifier(&mut self) -> [u8; 24] {
+        self.identifiers_made = self.identifiers_made.wrapping_add(1);
+        field::identifier(
+            &self.welcome.name,
+            u64::from(self.welcome.session) << 32 | u64::from(self.identifiers_made),
+        )
+    }
+
+    /// Whether the client must assume that the message is persistent.
+    pub(super) fn may_persist(&self, put: &Put) -> bool {
+        match (put.content.md.Persistence, &put.target) {
+            (MQPER_PERSISTENCE_AS_Q_DEF, PutTarget::Handle(handle)) => {
+                self.objects.get(handle).is_some_and(|object| object.opened.persistent_by_default)
+            }
+            (persistence, _) => persistence != MQPER_NOT_PERSISTENT,
+        }
+    }
+}
+
+impl InCall {
+    /// Sends the application's call, subject to the test's faults.
+    pub(super) fn call(
+        &self,
+        request: &Request,
+        object: &str,
+        options: MQLONG,
+        buffer_length: usize,
+    ) -> Result<Reply> {
+        let application = &self.plan.application;
+        let call =
+            Call { verb: self.verb, application, connection: self.number, object, options, buffer_length };
+        let cut = match self.plan.profile.fault_for(&call) {
+            Fault::Pass => None,
+            Fault::CutBefore => Some(Cut::Before),
+            Fault::CutAfter => Some(Cut::After),
+            Fault::CutDuring(delay) => Some(Cut::During(delay)),
+            Fault::Fail(reason) => return Err(self.make_true(reason)),
+        };
+        self.exchange(request, cut)
+    }
+
+    fn make_true(&self, reason: Reason) -> Reason {
+        if reason == MQRC_BACKED_OUT {
+            let _ = self.exchange(&Request::Back, None);
+        } else if ENDS_CONNECTION.contains(&reason) {
+            self.state.lock().last_link = Some(reason);
+            let _ = self.exchange(&Request::Back, Some(Cut::Before));
+        }
+        reason
+    }
+}
+
+impl Connection {
+    pub(super) fn exchange(&self, request: &Request, mut cut: Option<Cut>) -> Result<Reply> {
+        let mut state = self.state.lock();
+        loop {
+            let socket = self.await_link(&mut state)?;
+            let was_backed_out = self.acknowledge_backout(&mut state, request)?;
+            if let Request::Disconnect = request {
+                state.last_link = Some(MQRC_NONE);
+            }
+            if !request.expects_answer() && cut.is_none() {
+                state.work_pending |= request.is_transactional();
+                drop(state);
+                socket.send(request, None);
+                return Ok(Reply::Done);
+            }
+
+            state.flight = Flight::Sent;
+            self.changed.notify_all();
+            self.plan.profile.count_round_trip();
+            let one_way = state.welcome.latency / 2;
+            MutexGuard::unlocked(&mut state, || {
+                thread::sleep(one_way);
+                socket.send(request, cut.take());
+            });
+            self.changed.wait_while(&mut state, |state| matches!(state.flight, Flight::Sent));
+            let flight = std::mem::replace(&mut state.flight, Flight::None);
+            self.changed.notify_all();
+
+            if let Flight::Answered(result) = flight {
+                if let Ok(reply) = &result {
+                    state.track_handles(request, reply);
+                }
+                drop(state);
+                thread::sleep(one_way);
+                let warns = was_backed_out && matches!(request, Request::Disconnect);
+                return if warns { Ok(Reply::Warning(MQRC_BACKED_OUT)) } else { result };
+            }
+            self.await_link(&mut state)?;
+            if let Some(result) =
+                self.after_reconnection(&mut state, request, matches!(flight, Flight::Interrupted))
+            {
+                return result;
+            }
+        }
+    }
+
+    fn await_link(&self, state: &mut MutexGuard<'_, State>) -> Result<Arc<Socket>> {
+        loop {
+            match &mut state.link {
+                Link::Up(socket) => return Ok(Arc::clone(socket)),
+                Link::Dead(reason) => return Err(std::mem::replace(reason, MQRC_CONNECTION_BROKEN)),
+                Link::Down => self.changed.wait(state),
+            }
+        }
+    }
+
+    /// Fails a call that would continue a unit of work which a reconnection backed out.
+    fn acknowledge_backout(&self, state: &mut State, request: &Request) -> Result<bool> {
+        let was_backed_out = state.backed_out;
+        match request {
+            _ if !was_backed_out => {}
+            Request::Back => state.backed_out = false,
+            Request::Commit => {
+                state.backed_out = false;
+                return Err(MQRC_BACKED_OUT);
+            }
+            _ if request.is_transactional() => {
+                state.backed_out = self.plan.profile.quirks.backed_out_repeats;
+                return Err(MQRC_BACKED_OUT);
+            }
+            _ => {}
+        }
+        Ok(was_backed_out)
+    }
+
+    /// The result of a call that a reconnection caught, or `None` to issue it again.
+    fn after_reconnection(
+        &self,
+        state: &mut State,
+        request: &Request,
+        in_doubt: bool,
+    ) -> Option<Result<Reply>> {
+        let quirks = &self.plan.profile.quirks;
+        match request {
+            _ if request.is_transactional() => {
+                state.backed_out |= quirks.empty_unit_is_backed_out;
+                None
+            }
+            _ if !in_doubt => None,
+            Request::Commit => {
+                state.backed_out = false;
+                Some(Err(MQRC_CALL_INTERRUPTED))
+            }
+            Request::Put(put) if state.may_persist(put) => Some(Err(MQRC_CALL_INTERRUPTED)),
+            Request::Put(put) if put.asynchronous || !quirks.resends_interrupted_put => Some(Ok(Reply::Done)),
+            _ => None,
+        }
+    }
+}

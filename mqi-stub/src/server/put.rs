@@ -1,0 +1,172 @@
+//! MQPUT and MQPUT1.
+
+use mqi_sys::*;
+
+use super::open::{Handle, Object};
+use super::queue::Message;
+use super::{SessionId, World};
+use crate::field;
+use crate::reason::{Options, Result, not_modelled, require};
+use crate::wire::{Accepted, Put, PutTarget};
+
+/// PutDate and PutTime for this moment.
+pub(super) fn date_and_time() -> ([u8; 8], [u8; 8]) {
+    let now = jiff::Timestamp::now().strftime("%Y%m%d%H%M%S%3f").to_string();
+    (field::padded(&now[..8]), field::padded(&now[8..]))
+}
+
+pub(super) fn copy_identity(to: &mut MQMD, from: &MQMD) {
+    to.UserIdentifier = from.UserIdentifier;
+    to.AccountingToken = from.AccountingToken;
+    to.ApplIdentityData = from.ApplIdentityData;
+}
+
+fn copy_origin(to: &mut MQMD, from: &MQMD) {
+    (to.PutApplType, to.PutApplName) = (from.PutApplType, from.PutApplName);
+    (to.PutDate, to.PutTime, to.ApplOriginData) = (from.PutDate, from.PutTime, from.ApplOriginData);
+}
+
+/// A descriptor with the context that a put gets by default.
+pub(super) fn default_context(user: &str, application_type: MQLONG, application: &str) -> MQMD {
+    let (date, time) = date_and_time();
+    MQMD {
+        UserIdentifier: field::padded(user),
+        ApplIdentityData: field::padded(""),
+        PutApplType: application_type,
+        PutApplName: field::padded(application),
+        PutDate: date,
+        PutTime: time,
+        ApplOriginData: field::padded(""),
+        ..MQMD::DEFAULT
+    }
+}
+
+/// Each context option of a put, the open options that allow it, and the reason if none does.
+const CONTEXT_RIGHTS: [(MQLONG, MQLONG, MQLONG); 4] = [
+    (MQPMO_SET_ALL_CONTEXT, MQOO_SET_ALL_CONTEXT, MQRC_NOT_OPEN_FOR_SET_ALL),
+    (
+        MQPMO_SET_IDENTITY_CONTEXT,
+        MQOO_SET_ALL_CONTEXT | MQOO_SET_IDENTITY_CONTEXT,
+        MQRC_NOT_OPEN_FOR_SET_IDENT,
+    ),
+    (MQPMO_PASS_ALL_CONTEXT, MQOO_SET_ALL_CONTEXT | MQOO_PASS_ALL_CONTEXT, MQRC_NOT_OPEN_FOR_PASS_ALL),
+    (
+        MQPMO_PASS_IDENTITY_CONTEXT,
+        MQOO_SET_ALL_CONTEXT | MQOO_SET_IDENTITY_CONTEXT | MQOO_PASS_ALL_CONTEXT | MQOO_PASS_IDENTITY_CONTEXT,
+        MQRC_NOT_OPEN_FOR_PASS_IDENT,
+    ),
+];
+
+impl World {
+    pub(super) fn put_asynchronously(&mut self, id: SessionId, put: Put) {
+        let spoils = put.options.has(MQPMO_SYNCPOINT) && self.settings.quirks.failed_async_put_fails_commit;
+        let object = match &put.target {
+            PutTarget::Handle(handle) => self.handle(id, *handle).map(|h| h.name.clone()).unwrap_or_default(),
+            PutTarget::Once(open) => open.name.clone(),
+        };
+        let result = self.put(id, put);
+        let session = self.session(id);
+        match result {
+            Ok(_) => session.async_status.successes += 1,
+            Err(reason) => {
+                session.async_status.failures += 1;
+                session.async_status.first_failure.get_or_insert((reason, object));
+                session.unit.spoiled |= spoils;
+            }
+        }
+    }
+
+    pub(super) fn put(&mut self, session: SessionId, mut put: Put) -> Result<Accepted> {
+        self.check_quiescing(session, put.options)?;
+        let member = self.sessions[&session].member;
+        let handle = self.put_target(session, &put)?;
+        let syncpoint = put.options.has(MQPMO_SYNCPOINT);
+        if syncpoint {
+            self.session(session).unit.check_room()?;
+        }
+        require(put.content.body.len() <= self.settings.max_message_length, MQRC_MSG_TOO_BIG_FOR_Q_MGR)?;
+        self.set_context(session, &mut put)?;
+        if put.options.has(MQPMO_LOGICAL_ORDER) || put.content.md.MsgFlags != MQMF_NONE {
+            return Err(not_modelled("groups and segments"));
+        }
+        let returned_md = put.content.md;
+        let warning = if returned_md.Priority > 9 { MQRC_PRIORITY_EXCEEDS_MAXIMUM } else { MQRC_NONE };
+        self.complete_descriptor(session, &handle.object, &mut put.content.md)?;
+
+        let message = Message::new(put.content);
+        let expires = message.expires;
+        let Object::Queue { route, .. } = &handle.object else { return Err(MQRC_NOT_OPEN_FOR_OUTPUT) };
+        let work = self.address(route, message)?;
+        self.record(session, work, syncpoint);
+        self.session(session).requests.note_put(expires);
+
+        let opened = self.describe(member, &handle);
+        let (resolved_name, resolved_queue_manager) = (opened.resolved_name, opened.resolved_queue_manager);
+        Ok(Accepted { md: returned_md, resolved_name, resolved_queue_manager, warning })
+    }
+
+    fn put_target(&mut self, session: SessionId, put: &Put) -> Result<Handle> {
+        match &put.target {
+            PutTarget::Handle(number) => {
+                let handle = self.handle(session, *number)?;
+                require(handle.options.has(MQOO_OUTPUT), MQRC_NOT_OPEN_FOR_OUTPUT)?;
+                for (option, rights, reason) in CONTEXT_RIGHTS {
+                    require(!put.options.has(option) || handle.options.has(rights), reason)?;
+                }
+                Ok(Handle::new(&handle.name, handle.options, handle.object.clone()))
+            }
+            PutTarget::Once(open) => {
+                let handle = self.resolve(session, open)?;
+                if let Some(queue) = handle.local_queue().filter(|_| handle.created) {
+                    self.delete_queue(queue);
+                    return Err(MQRC_Q_TYPE_ERROR);
+                }
+                Ok(handle)
+            }
+        }
+    }
+
+    fn set_context(&mut self, id: SessionId, put: &mut Put) -> Result<()> {
+        let session = &self.sessions[&id];
+        let default = if put.options.has(MQPMO_NO_CONTEXT) {
+            let (date, time) = (field::padded(""), field::padded(""));
+            MQMD { PutDate: date, PutTime: time, ..default_context("", MQAT_NO_CONTEXT, "") }
+        } else {
+            default_context(session.user(), MQAT_DEFAULT, &session.client.application)
+        };
+        let source = if put.options.has(MQPMO_PASS_IDENTITY_CONTEXT | MQPMO_PASS_ALL_CONTEXT) {
+            let input = session.handles.get(&put.context).filter(|h| h.options.has(MQOO_SAVE_ALL_CONTEXT));
+            input.ok_or(MQRC_CONTEXT_HANDLE_ERROR)?.saved_context.ok_or(MQRC_CONTEXT_NOT_AVAILABLE)?
+        } else if put.options.has(MQPMO_SET_IDENTITY_CONTEXT | MQPMO_SET_ALL_CONTEXT) {
+            put.content.md
+        } else {
+            default
+        };
+        let keeps_origin = put.options.has(MQPMO_PASS_ALL_CONTEXT | MQPMO_SET_ALL_CONTEXT);
+        copy_identity(&mut put.content.md, &source);
+        copy_origin(&mut put.content.md, if keeps_origin { &source } else { &default });
+        Ok(())
+    }
+
+    /// Fills in what the stored message has and the putter's own descriptor does not get back.
+    fn complete_descriptor(&self, session: SessionId, object: &Object, md: &mut MQMD) -> Result<()> {
+        let defaults = self.defaults(object);
+        let default = |selector| defaults.map_or(0, |queue| queue.integer(selector));
+        require(default(MQIA_INHIBIT_PUT) == MQQA_PUT_ALLOWED, MQRC_PUT_INHIBITED)?;
+        if md.Persistence == MQPER_PERSISTENCE_AS_Q_DEF {
+            md.Persistence = default(MQIA_DEF_PERSISTENCE);
+        }
+        if md.Priority == MQPRI_PRIORITY_AS_Q_DEF {
+            md.Priority = default(MQIA_DEF_PRIORITY);
+        }
+        let mut reply_queue_manager = field::text(&md.ReplyToQMgr);
+        if reply_queue_manager.is_empty() {
+            reply_queue_manager.clone_from(&self.members[self.sessions[&session].member].name);
+        }
+        md.ReplyToQMgr = field::padded(&reply_queue_manager);
+        md.ReplyToQ = field::padded(&field::text(&md.ReplyToQ));
+        md.Format = field::padded(&field::text(&md.Format));
+        md.BackoutCount = 0;
+        Ok(())
+    }
+}
