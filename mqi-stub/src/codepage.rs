@@ -1,5 +1,6 @@
 //! The few character sets that the stub converts between.
 
+use anyxml_encoding::{IBM037, IBM500, find_decoder, find_encoder};
 use mqi_sys::MQLONG;
 
 pub(crate) const UTF_8: MQLONG = 1208;
@@ -9,6 +10,7 @@ pub(crate) const LATIN_1: MQLONG = 819;
 pub(crate) enum CodePage {
     Utf8,
     Latin1,
+    Ebcdic(&'static str),
 }
 
 impl CodePage {
@@ -16,6 +18,8 @@ impl CodePage {
         match ccsid {
             UTF_8 => Some(Self::Utf8),
             LATIN_1 => Some(Self::Latin1),
+            37 => Some(Self::Ebcdic(IBM037)),
+            500 => Some(Self::Ebcdic(IBM500)),
             _ => None,
         }
     }
@@ -24,6 +28,12 @@ impl CodePage {
         match self {
             Self::Utf8 => String::from_utf8(bytes.to_vec()).ok(),
             Self::Latin1 => Some(bytes.iter().copied().map(char::from).collect()),
+            Self::Ebcdic(name) => {
+                // The decoder fills spare capacity, and wants room for one character of any size.
+                let mut text = String::with_capacity(bytes.len() * 2 + 4);
+                find_decoder(name)?.decode(bytes, &mut text, true).ok()?;
+                Some(text)
+            }
         }
     }
 
@@ -31,6 +41,11 @@ impl CodePage {
         match self {
             Self::Utf8 => Some(text.as_bytes().to_vec()),
             Self::Latin1 => text.chars().map(|c| u8::try_from(c).ok()).collect(),
+            Self::Ebcdic(name) => {
+                let mut bytes = vec![0; text.chars().count()];
+                find_encoder(name)?.encode(text, &mut bytes, true).ok()?;
+                Some(bytes)
+            }
         }
     }
 }

@@ -1,11 +1,13 @@
 //! An in-memory test double for IBM MQ queue managers and their client library.
 
 mod artifacts;
+mod chain;
 mod client;
 mod cluster;
 mod codepage;
 mod fault;
 mod field;
+mod folders;
 mod property;
 mod quirks;
 mod reason;

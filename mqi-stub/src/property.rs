@@ -54,6 +54,7 @@ const SYNONYMS: &[(&str, &str)] = &[
     ("JMSPriority", "jms.Pri"),
     ("JMSReplyTo", "jms.Rto"),
     ("JMSTimestamp", "jms.Tms"),
+    ("JMSType", "mcd.Type"),
     ("JMSXGroupID", "jms.Gid"),
     ("JMSXGroupSeq", "jms.Seq"),
     ("MQIsRetained", "mqps.Ret"),
@@ -61,6 +62,12 @@ const SYNONYMS: &[(&str, &str)] = &[
     ("MQSubUserData", "mqps.Sud"),
     ("MQTopicString", "mqps.Top"),
 ];
+
+/// Whether selectors reserve the word, which therefore cannot name a property.
+pub(crate) fn is_keyword(word: &str) -> bool {
+    let keywords = ["NULL", "TRUE", "FALSE", "NOT", "AND", "OR", "BETWEEN", "LIKE", "IN", "IS", "ESCAPE"];
+    keywords.iter().any(|keyword| keyword.eq_ignore_ascii_case(word))
+}
 
 /// The one spelling under which a property is stored: `usr.colour` and `colour` are the same property.
 pub(crate) fn canonical_name(name: &str) -> &str {

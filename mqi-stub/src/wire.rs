@@ -102,6 +102,12 @@ pub(crate) enum Request {
     Close(MQHOBJ, MQLONG),
     Put(Box<Put>),
     Get(Box<Get>),
+    /// The gets of a connection's consumers, under a number by which they can be cancelled.
+    Consume(u64, Vec<Get>),
+    Cancel(u64),
+    Subscribe(Box<Subscribe>),
+    /// MQSUBRQ.
+    Publications(MQHOBJ, MQLONG),
     Inquire(MQHOBJ, Vec<MQLONG>),
     Set(MQHOBJ, Vec<(MQLONG, Attribute)>),
     Commit,
@@ -115,7 +121,8 @@ impl Request {
     pub(crate) fn is_transactional(&self) -> bool {
         match self {
             Self::Put(put) => put.options.has(MQPMO_SYNCPOINT),
-            Self::Get(get) => get.options.has(MQGMO_SYNCPOINT | MQGMO_SYNCPOINT_IF_PERSISTENT),
+            Self::Get(get) => get.is_transactional(),
+            Self::Consume(_, gets) => gets.iter().any(Get::is_transactional),
             _ => false,
         }
     }
@@ -176,6 +183,48 @@ pub(crate) struct Get {
     pub has_message_handle: bool,
 }
 
+impl Get {
+    pub(crate) fn is_transactional(&self) -> bool {
+        self.options.has(MQGMO_SYNCPOINT | MQGMO_SYNCPOINT_IF_PERSISTENT)
+    }
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Subscribe {
+    pub handle: MQHOBJ,
+    /// The handle to give the queue, should the subscription be a managed one.
+    pub managed_handle: Option<MQHOBJ>,
+    /// The queue that the application provides.
+    pub destination: Option<String>,
+    pub options: MQLONG,
+    pub name: String,
+    pub topic_object: String,
+    pub topic_string: String,
+    pub selector: String,
+    pub user_data: String,
+    pub correlation_id: [u8; 24],
+    pub priority: MQLONG,
+}
+
+impl Subscribe {
+    pub(crate) fn label(&self) -> &str {
+        [&self.topic_string, &self.topic_object]
+            .into_iter()
+            .find(|text| !text.is_empty())
+            .unwrap_or(&self.name)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Subscribed {
+    pub topic: String,
+    pub options: MQLONG,
+    pub correlation_id: [u8; 24],
+    pub user_data: String,
+    /// The managed queue.
+    pub queue: Option<Opened>,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Attribute {
     Integer(MQLONG),
@@ -206,6 +255,10 @@ pub(crate) enum Reply {
     Opened(Opened),
     Put(Box<Accepted>),
     Got(Box<Got>),
+    /// The get of one consumer failed.
+    Refused(MQHOBJ, Reason),
+    Subscribed(Subscribed),
+    Count(MQLONG),
     /// `None` for an attribute that this type of queue does not have.
     Attributes(Vec<Option<Attribute>>),
     AsyncStatus(AsyncStatus),

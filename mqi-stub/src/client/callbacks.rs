@@ -12,28 +12,35 @@ use crate::reason::{Completion, Options, Reason, Result, not_modelled, require};
 
 type Function = unsafe extern "C" fn(MQHCONN, PMQVOID, PMQVOID, PMQVOID, PMQCBC);
 
-thread_local! {
-    /// The connection whose event handler this thread is running.
-    static HANDLING: Cell<Option<MQHCONN>> = const { Cell::new(None) };
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Role {
+    Handler,
+    Consumer,
 }
 
-pub(super) fn is_inside_handler_of(connection: &Connection) -> bool {
-    HANDLING.get() == Some(connection.handle)
+thread_local! {
+    /// The callback that this thread is running.
+    static RUNNING: Cell<Option<(MQHCONN, Role)>> = const { Cell::new(None) };
+}
+
+/// Which kind of the connection's callbacks this thread is inside, if any.
+pub(super) fn role_on(connection: &Connection) -> Option<Role> {
+    RUNNING.get().filter(|&(handle, _)| handle == connection.handle).map(|(_, role)| role)
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Callback {
-    function: Function,
-    area: MQPTR,
-    options: MQLONG,
-    suspended: bool,
+    pub function: Function,
+    pub area: MQPTR,
+    pub options: MQLONG,
+    pub suspended: bool,
 }
 
 // SAFETY: whoever registers a callback accepts that MQ calls it, with its area, on other threads.
 unsafe impl Send for Callback {}
 
 impl Callback {
-    fn of(cbd: &MQCBD) -> Result<Self> {
+    pub(super) fn of(cbd: &MQCBD) -> Result<Self> {
         let calls = MQCBDO_START_CALL | MQCBDO_STOP_CALL | MQCBDO_REGISTER_CALL | MQCBDO_DEREGISTER_CALL;
         let known = calls | MQCBDO_EVENT_CALL | MQCBDO_MC_EVENT_CALL | MQCBDO_FAIL_IF_QUIESCING;
         require(cbd.Options.only(known), MQRC_CBD_OPTIONS_ERROR)?;
@@ -48,7 +55,7 @@ impl Callback {
 }
 
 /// The context of a call with no message. As on IBM's clients, its Hobj is 0.
-fn context(call_type: MQLONG, completion: MQLONG, reason: Reason) -> MQCBC {
+pub(super) fn context(call_type: MQLONG, completion: MQLONG, reason: Reason) -> MQCBC {
     MQCBC {
         StrucId: MQCBC_STRUC_ID,
         Version: MQCBC_VERSION_2,
@@ -67,16 +74,34 @@ fn context(call_type: MQLONG, completion: MQLONG, reason: Reason) -> MQCBC {
 }
 
 impl Connection {
-    fn run_handler(&self, handler: &mut Callback, mut context: MQCBC) -> MQCBC {
-        context.CallbackArea = handler.area;
-        let outer = HANDLING.replace(Some(self.handle));
+    /// `message` is the descriptor, the get options and the buffer. Without it all three are null.
+    pub(super) fn run(
+        &self,
+        callback: &mut Callback,
+        role: Role,
+        mut context: MQCBC,
+        message: Option<[PMQVOID; 3]>,
+    ) -> MQCBC {
+        context.CallbackArea = callback.area;
+        context.ConnectionArea = ptr::with_exposed_provenance_mut(self.state.lock().consumers.area);
+        let [md, gmo, buffer] = message.unwrap_or([ptr::null_mut(); 3]);
+        let outer = RUNNING.replace(Some((self.handle, role)));
         // SAFETY: the application registered this function for such calls.
-        unsafe {
-            (handler.function)(self.handle, ptr::null_mut(), ptr::null_mut(), ptr::null_mut(), &mut context)
-        };
-        HANDLING.set(outer);
-        handler.area = context.CallbackArea;
+        unsafe { (callback.function)(self.handle, md, gmo, buffer, &mut context) };
+        RUNNING.set(outer);
+        callback.area = context.CallbackArea;
         context
+    }
+
+    fn run_handler(&self, handler: &mut Callback, context: MQCBC) -> MQCBC {
+        self.run(handler, Role::Handler, context, None)
+    }
+
+    /// Makes a call with no message to a consumer, if it has the option that asks for it.
+    pub(super) fn notify(&self, consumer: &mut Callback, option: MQLONG, context: MQCBC) {
+        if consumer.options.has(option) {
+            self.run(consumer, Role::Consumer, context, None);
+        }
     }
 
     fn deliver_event(&self, context: MQCBC) -> MQCBC {
@@ -96,11 +121,11 @@ impl Connection {
         self.deliver_event(MQCBC { ReconnectDelay: delay, ..event }).ReconnectDelay
     }
 
-    fn register_handler(&self, cbd: &MQCBD) -> Result<()> {
+    fn register_handler(&self, cbd: &MQCBD, suspended: bool) -> Result<()> {
         let mut slot = self.handler.lock();
         // A failed replacement leaves no handler, and a successful one keeps the old area.
         let old = slot.take();
-        let mut handler = Callback::of(cbd)?;
+        let mut handler = Callback { suspended, ..Callback::of(cbd)? };
         match old {
             Some(old) => handler.area = old.area,
             None if handler.options.has(MQCBDO_REGISTER_CALL) => {
@@ -121,6 +146,11 @@ impl Connection {
     }
 
     pub(super) fn deregister_all(&self) {
+        self.stop_consumers();
+        let handles: Vec<_> = self.state.lock().consumers.registered.keys().copied().collect();
+        for handle in handles {
+            let _ = self.deregister_consumer(handle, MQHO_NONE);
+        }
         let _ = self.deregister_handler();
     }
 
@@ -134,24 +164,42 @@ pub(super) unsafe fn mqcb(
     hconn: MQHCONN,
     operation: MQLONG,
     cbd: PMQVOID,
-    _: MQHOBJ,
-    _: PMQVOID,
-    _: PMQVOID,
+    hobj: MQHOBJ,
+    md: PMQVOID,
+    gmo: PMQVOID,
 ) -> Completion {
     let connection = connection::enter(hconn, Verb::Callback)?;
-    // SAFETY: the MQI's contract.
-    let cbd = unsafe { Borrowed::<MQCBD>::new(cbd) }?;
     require(connection.channel.shares_conversations, MQRC_ENVIRONMENT_ERROR)?;
-    match cbd.CallbackType {
-        MQCBT_EVENT_HANDLER => {}
-        MQCBT_MESSAGE_CONSUMER => return Err(not_modelled("message consumers")),
-        _ => return Err(MQRC_CALLBACK_TYPE_ERROR),
-    }
+    // SAFETY: the MQI's contract, under which only a registration needs a descriptor.
+    let cbd = (!cbd.is_null()).then(|| unsafe { Borrowed::<MQCBD>::new(cbd) }).transpose()?;
+    let is_handler = match cbd.as_ref().map(|cbd| cbd.CallbackType) {
+        None => hobj == MQHO_NONE,
+        Some(MQCBT_EVENT_HANDLER) => true,
+        Some(MQCBT_MESSAGE_CONSUMER) => false,
+        Some(_) => return Err(MQRC_CALLBACK_TYPE_ERROR),
+    };
+    let suspends = operation.has(MQOP_SUSPEND);
     match operation {
-        MQOP_REGISTER => connection.register_handler(&cbd)?,
-        MQOP_DEREGISTER => connection.deregister_handler()?,
-        MQOP_SUSPEND | MQOP_RESUME => connection.suspend_handler(operation == MQOP_SUSPEND)?,
-        _ => return Err(MQRC_OPERATION_ERROR),
+        _ if operation & !MQOP_SUSPEND == MQOP_REGISTER => {
+            let cbd = cbd.ok_or(MQRC_CBD_ERROR)?;
+            if is_handler {
+                connection.register_handler(&cbd, suspends)
+            } else {
+                // SAFETY: the MQI's contract, under which a consumer that matches nothing needs no descriptor.
+                let (md, gmo) = unsafe {
+                    (
+                        if md.is_null() { MQMD::DEFAULT } else { *Borrowed::new(md)? },
+                        Borrowed::<MQGMO>::new(gmo)?,
+                    )
+                };
+                connection.register_consumer(hobj, &cbd, &md, &gmo, suspends)
+            }
+        }
+        MQOP_DEREGISTER if is_handler => connection.deregister_handler(),
+        MQOP_DEREGISTER => connection.deregister_consumer(hobj, MQHO_NONE),
+        MQOP_SUSPEND | MQOP_RESUME if is_handler => connection.suspend_handler(suspends),
+        MQOP_SUSPEND | MQOP_RESUME => connection.suspend_consumer(hobj, suspends),
+        _ => Err(MQRC_OPERATION_ERROR),
     }
-    Ok(MQRC_NONE)
+    .map(|()| MQRC_NONE)
 }

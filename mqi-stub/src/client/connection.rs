@@ -8,7 +8,7 @@ use std::thread::{self, JoinHandle, ThreadId};
 use mqi_sys::*;
 use parking_lot::{Condvar, Mutex, RwLock};
 
-use super::callbacks::{self, Callback};
+use super::callbacks::{self, Callback, Role};
 use super::config::Channel;
 use super::dial::{Established, Plan};
 use super::exchange::{Link, State};
@@ -54,10 +54,11 @@ pub(crate) struct Connection {
     link_thread: Mutex<Option<JoinHandle<()>>>,
 }
 
-/// The lowest unused number from 1. IBM's client reuses handles too, so a stale one may name something else.
-pub(super) fn free_handle<T>(in_use: &BTreeMap<MQLONG, T>) -> MQLONG {
-    let gap = in_use.keys().zip(1..).find(|&(&used, expected)| used != expected);
-    gap.map_or(in_use.len() as MQLONG + 1, |(_, free)| free)
+/// The lowest unused number above another. IBM's client reuses handles too, so a stale one may name something else.
+pub(super) fn free_handle<T>(in_use: &BTreeMap<MQLONG, T>, above: MQLONG) -> MQLONG {
+    let run =
+        in_use.range(above + 1..).zip(above + 1..).take_while(|&((&used, _), expected)| used == expected);
+    above + 1 + run.count() as MQLONG
 }
 
 pub(super) fn all_where(condition: impl Fn(&Connection) -> bool) -> Vec<Arc<Connection>> {
@@ -74,7 +75,7 @@ impl Connection {
         let Established { reader, writer, welcome, channel, reconnect } = established;
         let mut connections = CONNECTIONS.write();
         let connection = Arc::new(Self {
-            handle: free_handle(&connections),
+            handle: free_handle(&connections, 0),
             number,
             plan,
             sharing,
@@ -126,9 +127,9 @@ pub(super) struct InCall {
 pub(super) fn enter(handle: MQHCONN, verb: Verb) -> Result<InCall> {
     let connection = CONNECTIONS.read().get(&handle).cloned().ok_or(MQRC_HCONN_ERROR)?;
     connection.plan.profile.count_call(verb);
-    if callbacks::is_inside_handler_of(&connection) {
+    if let Some(role) = callbacks::role_on(&connection) {
         require(verb != Verb::Disconnect, MQRC_ENVIRONMENT_ERROR)?;
-        require(verb == Verb::Status, MQRC_CALL_IN_PROGRESS)?;
+        require(role == Role::Consumer || verb == Verb::Status, MQRC_CALL_IN_PROGRESS)?;
         return Ok(InCall { connection, verb, exclusive: false });
     }
     if let Sharing::Thread(owner) = connection.sharing {
@@ -136,8 +137,13 @@ pub(super) fn enter(handle: MQHCONN, verb: Verb) -> Result<InCall> {
     }
     let mut state = connection.state.lock();
     require(!state.in_call || connection.sharing == Sharing::Block, MQRC_CALL_IN_PROGRESS)?;
-    connection.changed.wait_while(&mut state, |state| state.in_call);
+    // A consumer that has suspended the connection may still be running.
+    let controls = matches!(verb, Verb::Control | Verb::Disconnect);
+    let must_wait =
+        |state: &mut State| state.in_call || (!controls && state.consumers.suspended && state.consumers.busy);
+    connection.changed.wait_while(&mut state, must_wait);
     require(!state.released, MQRC_HCONN_ERROR)?;
+    require(controls || !state.consumers.is_active(), MQRC_HCONN_ASYNC_ACTIVE)?;
     state.in_call = true;
     drop(state);
     Ok(InCall { connection, verb, exclusive: true })

@@ -11,6 +11,7 @@ use parking_lot::{Mutex, MutexGuard};
 
 use super::config::Channel;
 use super::connection::{Connection, InCall};
+use super::consumers::Consumers;
 use super::objects::Object;
 use crate::reason::{Reason, Result};
 use crate::wire::{self, Cut, Envelope, Put, PutTarget, Reply, Request, Welcome};
@@ -78,6 +79,7 @@ pub(super) struct State {
     pub welcome: Welcome,
     pub max_message_length: usize,
     pub objects: BTreeMap<MQHOBJ, Object>,
+    pub consumers: Consumers,
     pub outage: Outage,
     pub in_call: bool,
     pub work_pending: bool,
@@ -97,6 +99,7 @@ impl State {
             max_message_length: channel.max_message_length.min(welcome.max_message_length),
             welcome,
             objects: BTreeMap::new(),
+            consumers: Consumers::default(),
             outage: Outage::default(),
             in_call: false,
             work_pending: false,
@@ -138,7 +141,13 @@ impl InCall {
         let application = &self.plan.application;
         let call =
             Call { verb: self.verb, application, connection: self.number, object, options, buffer_length };
-        let cut = match self.plan.profile.fault_for(&call) {
+        self.intercepted(&call, request)
+    }
+}
+
+impl Connection {
+    pub(super) fn intercepted(&self, call: &Call<'_>, request: &Request) -> Result<Reply> {
+        let cut = match self.plan.profile.fault_for(call) {
             Fault::Pass => None,
             Fault::CutBefore => Some(Cut::Before),
             Fault::CutAfter => Some(Cut::After),
@@ -157,13 +166,14 @@ impl InCall {
         }
         reason
     }
-}
 
-impl Connection {
-    pub(super) fn exchange(&self, request: &Request, mut cut: Option<Cut>) -> Result<Reply> {
+    fn exchange(&self, request: &Request, mut cut: Option<Cut>) -> Result<Reply> {
         let mut state = self.state.lock();
         loop {
             let socket = self.await_link(&mut state)?;
+            if matches!(request, Request::Consume(..)) && state.consumers.is_interrupted() {
+                return Ok(Reply::Done);
+            }
             let was_backed_out = self.acknowledge_backout(&mut state, request)?;
             if let Request::Disconnect = request {
                 state.last_link = Some(MQRC_NONE);
@@ -243,6 +253,7 @@ impl Connection {
     ) -> Option<Result<Reply>> {
         let quirks = &self.plan.profile.quirks;
         match request {
+            Request::Consume(..) => Some(Ok(Reply::Done)),
             _ if request.is_transactional() => {
                 state.backed_out |= quirks.empty_unit_is_backed_out;
                 None

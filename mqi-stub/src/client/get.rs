@@ -32,6 +32,35 @@ const MATCHES: MQLONG = MQMO_MATCH_MSG_ID
     | MQMO_MATCH_OFFSET
     | MQMO_MATCH_MSG_TOKEN;
 
+/// Read-ahead buffers nothing here, but it binds later gets to the first one's options as it does in MQ.
+pub(super) enum ReadAhead {
+    Off,
+    Requested,
+    On([MQLONG; 3]),
+}
+
+impl ReadAhead {
+    fn admit(&mut self, get: &Get) -> Result<()> {
+        let fixed = [
+            get.options & (MQGMO_CONVERT | MQGMO_ACCEPT_TRUNCATED_MSG | PROPERTIES),
+            get.md.CodedCharSetId,
+            get.md.Encoding,
+        ];
+        let incompatible = get
+            .options
+            .has(MQGMO_SYNCPOINT | MQGMO_MSG_UNDER_CURSOR | MQGMO_BROWSE_MSG_UNDER_CURSOR | GROUPS);
+        match self {
+            Self::Off => {}
+            Self::Requested => *self = if incompatible { Self::Off } else { Self::On(fixed) },
+            Self::On(first) => {
+                require(!incompatible, MQRC_OPTIONS_ERROR)?;
+                require(*first == fixed, MQRC_OPTIONS_CHANGED)?;
+            }
+        }
+        Ok(())
+    }
+}
+
 pub(super) unsafe fn mqget(
     hconn: MQHCONN,
     hobj: MQHOBJ,
@@ -57,6 +86,7 @@ pub(super) unsafe fn mqget(
         MQRC_DATA_LENGTH_ERROR,
     )?;
     let mut get = connection.describe_get(hobj, &md, &gmo, length.min(limit))?;
+    connection.state.lock().object(hobj)?.read_ahead.admit(&get)?;
     if length > limit {
         // It is the channel that a longer message does not fit, so the caller has not agreed to lose its end.
         get.options &= !MQGMO_ACCEPT_TRUNCATED_MSG;
@@ -99,6 +129,10 @@ impl Connection {
             !options.has(MQGMO_LOGICAL_ORDER) || self.reconnect == Reconnect::Off,
             MQRC_RECONNECT_INCOMPATIBLE,
         )?;
+        if options.has(MQGMO_LOGICAL_ORDER) {
+            require(gmo.Version >= MQGMO_VERSION_2, MQRC_WRONG_GMO_VERSION)?;
+            require(md.Version >= MQMD_VERSION_2, MQRC_WRONG_MD_VERSION)?;
+        }
         let by_token = gmo.MatchOptions.has(MQMO_MATCH_MSG_TOKEN);
         require(!by_token || self.reconnect != Reconnect::AnyQueueManager, MQRC_RECONNECT_Q_MGR_REQD)?;
 

@@ -3,11 +3,14 @@
 //! An `unsafe fn` here takes the pointers of an MQI call. Each may be null, and otherwise must be what
 //! `cmqc.h` says it is, for as long as the call lasts.
 
+mod buffers;
 mod callbacks;
 mod config;
 mod connect;
 mod connection;
+mod consumers;
 mod dial;
+mod dispatch;
 mod exchange;
 mod get;
 mod link;
@@ -17,6 +20,7 @@ mod properties;
 mod put;
 mod status;
 mod structure;
+mod subscriptions;
 mod table;
 
 pub(crate) use self::profile::Profile;

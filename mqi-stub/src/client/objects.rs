@@ -4,10 +4,11 @@ use mqi_sys::*;
 
 use super::connection::{self, InCall};
 use super::exchange::State;
+use super::get::ReadAhead;
 use super::structure::{self, Borrowed, Output};
 use crate::reason::{Completion, Options, Result, not_modelled, require};
 use crate::server::text_width;
-use crate::wire::{Attribute, Open, Opened, Reply, Request};
+use crate::wire::{Attribute, Open, Opened, Reply, Request, Subscribe, Subscribed};
 use crate::{Verb, field};
 
 const INPUT: MQLONG = MQOO_INPUT_AS_Q_DEF | MQOO_INPUT_SHARED | MQOO_INPUT_EXCLUSIVE;
@@ -29,8 +30,19 @@ const MAX_HANDLES: usize = 256;
 pub(super) struct Object {
     pub name: String,
     pub opened: Opened,
+    pub readable: bool,
+    pub read_ahead: ReadAhead,
     /// The call that brings the handle back after a reconnection.
     restore: Option<Request>,
+}
+
+impl Object {
+    fn new(name: String, opened: Opened, options: MQLONG, restore: Option<Request>) -> Self {
+        let reads_ahead = options.has(MQOO_READ_AHEAD)
+            || (opened.reads_ahead_by_default && !options.has(MQOO_NO_READ_AHEAD));
+        let read_ahead = if reads_ahead { ReadAhead::Requested } else { ReadAhead::Off };
+        Self { name, opened, readable: options.has(INPUT | MQOO_BROWSE), read_ahead, restore }
+    }
 }
 
 impl State {
@@ -41,11 +53,40 @@ impl State {
                 let again = Open { dynamic_name: opened.created.clone().unwrap_or_default(), ..open.clone() };
                 let name = opened.created.as_deref().unwrap_or(open.label()).to_owned();
                 let restore = Some(Request::Open(*handle, again));
-                self.objects.insert(*handle, Object { name, opened: opened.clone(), restore });
+                self.objects.insert(*handle, Object::new(name, opened.clone(), open.options, restore));
             }
-            (Request::Close(handle, _), _) => _ = self.objects.remove(handle),
+            (Request::Subscribe(request), Reply::Subscribed(subscribed)) => {
+                self.track_subscription(request, subscribed)
+            }
+            (Request::Close(handle, _), _) => {
+                self.objects.remove(handle);
+                // The number is free again, so no subscription may bring its queue back under it.
+                for object in self.objects.values_mut() {
+                    if let Some(Request::Subscribe(request)) = &mut object.restore {
+                        request.managed_handle.take_if(|managed| managed == handle);
+                    }
+                }
+            }
             _ => {}
         }
+    }
+
+    fn track_subscription(&mut self, request: &Subscribe, subscribed: &Subscribed) {
+        let mut again = Subscribe { managed_handle: None, ..request.clone() };
+        if subscribed.options.has(MQSO_DURABLE) {
+            again.options = MQSO_RESUME;
+        }
+        if let (Some(handle), Some(queue)) = (request.managed_handle, &subscribed.queue) {
+            again.managed_handle = Some(handle);
+            let read_ahead =
+                if request.options.has(MQSO_READ_AHEAD) { MQOO_READ_AHEAD } else { MQOO_NO_READ_AHEAD };
+            let object =
+                Object::new(queue.resolved_name.clone(), queue.clone(), MQOO_INPUT_SHARED | read_ahead, None);
+            self.objects.insert(handle, object);
+        }
+        let restore = Some(Request::Subscribe(Box::new(again)));
+        self.objects
+            .insert(request.handle, Object::new(subscribed.topic.clone(), Opened::default(), 0, restore));
     }
 
     /// Dynamic queues come first, since other handles may name them.
@@ -59,9 +100,9 @@ impl State {
         self.objects.get_mut(&handle).ok_or(MQRC_HOBJ_ERROR)
     }
 
-    pub(super) fn free_object_handle(&self) -> Result<MQHOBJ> {
+    pub(super) fn free_object_handle(&self, above: MQHOBJ) -> Result<MQHOBJ> {
         require(self.objects.len() < MAX_HANDLES, MQRC_HANDLE_NOT_AVAILABLE)?;
-        Ok(connection::free_handle(&self.objects))
+        Ok(connection::free_handle(&self.objects, above))
     }
 }
 
@@ -121,7 +162,7 @@ pub(super) unsafe fn mqopen(hconn: MQHCONN, od: PMQVOID, options: MQLONG, hobj: 
     check_open_options(options)?;
     // SAFETY: the MQI's contract.
     let open = unsafe { read_open(&od, options) }?;
-    let handle = connection.state.lock().free_object_handle()?;
+    let handle = connection.state.lock().free_object_handle(MQHO_NONE)?;
     let label = open.label().to_owned();
     let Reply::Opened(opened) = connection.call(&Request::Open(handle, open), &label, options, 0)? else {
         return Err(MQRC_UNEXPECTED_ERROR);
@@ -151,9 +192,11 @@ pub(super) unsafe fn mqclose(hconn: MQHCONN, hobj: PMQHOBJ, options: MQLONG) -> 
     let (hobj, handle) = unsafe { Output::with_input(hobj, MQRC_HOBJ_ERROR) }?;
     let disposal = MQCO_DELETE | MQCO_DELETE_PURGE | MQCO_KEEP_SUB | MQCO_REMOVE_SUB;
     require(options.only(disposal | MQCO_QUIESCE) && options.at_most_one_of(disposal), MQRC_OPTIONS_ERROR)?;
-    connection.call_on(handle, &Request::Close(handle, options), options, 0)?;
+    let result = connection.call_on(handle, &Request::Close(handle, options), options, 0);
+    let _ = connection.deregister_consumer(handle, MQHO_UNUSABLE_HOBJ);
+    let warning = if let Reply::Warning(reason) = result? { reason } else { MQRC_NONE };
     hobj.set(MQHO_UNUSABLE_HOBJ);
-    Ok(MQRC_NONE)
+    Ok(warning)
 }
 
 /// The selectors of an MQINQ or MQSET, and the room given for their values.

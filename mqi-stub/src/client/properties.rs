@@ -20,8 +20,6 @@ static UNASSOCIATED: Mutex<MessageHandles> = Mutex::new(BTreeMap::new());
 /// Starts beyond 32 bits, so that a binding which narrows a handle is found out.
 static NEXT_HANDLE: AtomicI64 = AtomicI64::new(1 << 40);
 
-const KEYWORDS: [&str; 11] =
-    ["NULL", "TRUE", "FALSE", "NOT", "AND", "OR", "BETWEEN", "LIKE", "IN", "IS", "ESCAPE"];
 const RESERVED_FOLDERS: [&str; 6] = ["body", "jms", "mcd", "properties", "psc", "pscr"];
 
 pub(super) struct MessageHandle {
@@ -135,10 +133,10 @@ fn is_valid_name(name: &str) -> bool {
     };
     let stored = property::canonical_name(name);
     let folder = stored.split_once('.').map_or(String::new(), |(folder, _)| folder.to_lowercase());
-    let defined = property::returned_name(stored) != stored
-        || ["mcd.Msd", "mcd.Set", "mcd.Type", "mcd.Fmt"].contains(&stored);
+    let defined =
+        property::returned_name(stored) != stored || ["mcd.Msd", "mcd.Set", "mcd.Fmt"].contains(&stored);
     name.split('.').all(identifier)
-        && !KEYWORDS.iter().any(|keyword| keyword.eq_ignore_ascii_case(name))
+        && !property::is_keyword(name)
         && (defined || !RESERVED_FOLDERS.contains(&folder.as_str()))
 }
 

@@ -97,7 +97,8 @@ unsafe fn put(
     let mut put = Put { target, options, context: pmo.Context, asynchronous: false, content };
     let wanted =
         options.has(MQPMO_ASYNC_RESPONSE) || (asynchronous_by_default && !options.has(MQPMO_SYNC_RESPONSE));
-    put.asynchronous = wanted && (options.has(MQPMO_SYNCPOINT) || !state.may_persist(&put));
+    put.asynchronous =
+        wanted && (options.has(MQPMO_SYNCPOINT) || !state.may_persist(&put)) && md.MsgFlags == MQMF_NONE;
     drop(state);
 
     let mut warning = MQRC_NONE;

@@ -4,8 +4,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use mqi_sys::*;
 
-use super::{callbacks, connect, get, objects, properties, put, status};
-use crate::reason::{Completion, not_modelled};
+use super::{buffers, callbacks, connect, consumers, get, objects, properties, put, status, subscriptions};
+use crate::reason::Completion;
 
 /// Runs a verb and reports its end the way the MQI does.
 unsafe fn complete(completion_code: PMQLONG, reason_code: PMQLONG, verb: impl FnOnce() -> Completion) {
@@ -57,11 +57,11 @@ table! {
     MQCMIT => status::mqcmit, (hconn: MQHCONN);
     MQBACK => status::mqback, (hconn: MQHCONN);
     MQSTAT => status::mqstat, (hconn: MQHCONN, status_type: MQLONG, sts: PMQVOID);
-    MQSUB => |_, _, _, _| Err(not_modelled("MQSUB")), (hconn: MQHCONN, sd: PMQVOID, hobj: PMQHOBJ, hsub: PMQHOBJ);
-    MQSUBRQ => |_, _, _, _| Err(not_modelled("MQSUBRQ")), (hconn: MQHCONN, hsub: MQHOBJ, action: MQLONG, sro: PMQVOID);
+    MQSUB => subscriptions::mqsub, (hconn: MQHCONN, sd: PMQVOID, hobj: PMQHOBJ, hsub: PMQHOBJ);
+    MQSUBRQ => subscriptions::mqsubrq, (hconn: MQHCONN, hsub: MQHOBJ, action: MQLONG, sro: PMQVOID);
     MQCB => callbacks::mqcb,
         (hconn: MQHCONN, operation: MQLONG, cbd: PMQVOID, hobj: MQHOBJ, md: PMQVOID, gmo: PMQVOID);
-    MQCTL => |_, _, _| Err(not_modelled("MQCTL")), (hconn: MQHCONN, operation: MQLONG, ctlo: PMQVOID);
+    MQCTL => consumers::mqctl, (hconn: MQHCONN, operation: MQLONG, ctlo: PMQVOID);
     MQCRTMH => properties::mqcrtmh, (hconn: MQHCONN, cmho: PMQVOID, hmsg: PMQHMSG);
     MQDLTMH => properties::mqdltmh, (hconn: MQHCONN, hmsg: PMQHMSG, dmho: PMQVOID);
     MQSETMP => properties::mqsetmp, (hconn: MQHCONN, hmsg: MQHMSG, smpo: PMQVOID, name: PMQVOID, pd: PMQVOID,
@@ -69,8 +69,8 @@ table! {
     MQINQMP => properties::mqinqmp, (hconn: MQHCONN, hmsg: MQHMSG, impo: PMQVOID, name: PMQVOID, pd: PMQVOID,
         type_code: PMQLONG, room: MQLONG, value: PMQVOID, length: PMQLONG);
     MQDLTMP => properties::mqdltmp, (hconn: MQHCONN, hmsg: MQHMSG, dmpo: PMQVOID, name: PMQVOID);
-    MQBUFMH => |_, _, _, _, _, _, _| Err(not_modelled("MQBUFMH")),
+    MQBUFMH => buffers::mqbufmh,
         (hconn: MQHCONN, hmsg: MQHMSG, bmho: PMQVOID, md: PMQVOID, room: MQLONG, data: PMQVOID, length: PMQLONG);
-    MQMHBUF => |_, _, _, _, _, _, _, _| Err(not_modelled("MQMHBUF")), (hconn: MQHCONN, hmsg: MQHMSG, mhbo: PMQVOID, name: PMQVOID, md: PMQVOID,
-        room: MQLONG, data: PMQVOID, length: PMQLONG);
+    MQMHBUF => buffers::mqmhbuf, (hconn: MQHCONN, hmsg: MQHMSG, mhbo: PMQVOID, name: PMQVOID,
+        md: PMQVOID, room: MQLONG, data: PMQVOID, length: PMQLONG);
 }

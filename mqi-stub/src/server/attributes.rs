@@ -77,6 +77,10 @@ impl Attributes {
         self.0.get(&selector)
     }
 
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (MQLONG, &Attribute)> {
+        self.0.iter().map(|(&selector, value)| (selector, value))
+    }
+
     /// Zero where the object has no such attribute.
     pub(crate) fn integer(&self, selector: MQLONG) -> MQLONG {
         if let Some(Attribute::Integer(value)) = self.get(selector) { *value } else { 0 }

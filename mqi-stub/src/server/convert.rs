@@ -1,62 +1,133 @@
 //! Turns a stored message into what a get returns: properties placed, data cut and converted.
 
+use mqi::pcf::Pcf;
+use mqi::{Ccsid, Encoding, Format};
 use mqi_sys::*;
 
-use super::queue::Message;
+use super::groups;
+use crate::chain::Chain;
 use crate::codepage::CodePage;
 use crate::reason::{Options, Reason, Result};
 use crate::wire::{Content, Get};
 
-/// Returns the content, its length before cutting, and the warning that goes with it.
-pub(super) fn present(message: &Message, get: &Get, _property_control: MQLONG) -> (Content, usize, Reason) {
-    let mut content = Content { md: message.current_md(), ..message.content.clone() };
-    if !get.has_message_handle || get.options.has(MQGMO_NO_PROPERTIES) {
-        content.properties.clear();
+/// Moves the properties of a message being put out of its MQRFH2 headers.
+pub(super) fn absorb_properties(content: &mut Content) -> Result<()> {
+    if content.md.Format != MQFMT_RF_HEADER_2 {
+        return Ok(());
     }
+    let mut chain = Chain::parse(&content.md, &content.body)?;
+    if let Some(mut properties) = chain.take_properties()? {
+        properties.retain(|property| content.properties.iter().all(|other| other.name != property.name));
+        content.properties.splice(..0, properties);
+        let encoding = content.md.Encoding;
+        content.body = chain.assemble(&mut content.md, encoding)?;
+    }
+    Ok(())
+}
 
+/// Returns the content's length before it was cut, and the warning that goes with it.
+pub(super) fn present(content: &mut Content, get: &Get, property_control: MQLONG) -> Result<(usize, Reason)> {
+    place_properties(content, get, property_control)?;
     let mut length = content.body.len();
     let truncated = length > get.buffer_length;
-    let mut warning = match (truncated, get.options.has(MQGMO_ACCEPT_TRUNCATED_MSG)) {
+    let accepts_truncation = get.options.has(MQGMO_ACCEPT_TRUNCATED_MSG);
+    let mut warning = match (truncated, accepts_truncation) {
         (false, _) => MQRC_NONE,
         (true, true) => MQRC_TRUNCATED_MSG_ACCEPTED,
         (true, false) => MQRC_TRUNCATED_MSG_FAILED,
     };
-    let wanted = (get.md.CodedCharSetId, get.md.Encoding);
-    let differs = (content.md.CodedCharSetId, content.md.Encoding) != wanted;
-    let has_data = length > 0 && get.buffer_length > 0;
-    if get.options.has(MQGMO_CONVERT) && warning != MQRC_TRUNCATED_MSG_FAILED && has_data && differs {
-        match convert(&content, get.md.CodedCharSetId) {
-            Ok(body) if body.len() > get.buffer_length && !get.options.has(MQGMO_ACCEPT_TRUNCATED_MSG) => {
+    if get.options.has(MQGMO_CONVERT)
+        && warning != MQRC_TRUNCATED_MSG_FAILED
+        && length.min(get.buffer_length) > 0
+    {
+        match convert(content, Ccsid(get.md.CodedCharSetId), Encoding(get.md.Encoding)) {
+            Ok(None) => {}
+            Ok(Some((_, body))) if body.len() > get.buffer_length && !accepts_truncation => {
                 warning = MQRC_CONVERTED_MSG_TOO_BIG;
             }
-            Ok(body) => {
-                if !truncated && body.len() > get.buffer_length {
+            Ok(Some((md, body))) => {
+                if body.len() > get.buffer_length {
                     warning = MQRC_TRUNCATED_MSG_ACCEPTED;
                 } else if !truncated {
                     length = body.len();
                 }
-                content.body = body;
-                (content.md.CodedCharSetId, content.md.Encoding) = wanted;
+                (content.md, content.body) = (md, body);
             }
             Err(_) if truncated => {}
             Err(reason) => warning = reason,
         }
     }
+    if get.md.Version == MQMD_VERSION_1 {
+        length += groups::prepend_extension(content);
+        if length > get.buffer_length {
+            warning =
+                if accepts_truncation { MQRC_TRUNCATED_MSG_ACCEPTED } else { MQRC_TRUNCATED_MSG_FAILED };
+        }
+    }
     content.body.truncate(get.buffer_length);
-    (content, length, warning)
+    Ok((length, warning))
 }
 
-fn convert(content: &Content, ccsid: MQLONG) -> Result<Vec<u8>> {
-    match content.md.Format {
-        MQFMT_STRING => convert_text(&content.body, content.md.CodedCharSetId, ccsid),
-        _ => Err(MQRC_FORMAT_ERROR),
+/// Leaves in `properties` what goes to the message handle. The rest is dropped or goes into an MQRFH2.
+fn place_properties(content: &mut Content, get: &Get, property_control: MQLONG) -> Result<()> {
+    let control = match get.options {
+        options if options.has(MQGMO_PROPERTIES_IN_HANDLE) => return Ok(()),
+        options if options.has(MQGMO_NO_PROPERTIES) => MQPROP_NONE,
+        options if options.has(MQGMO_PROPERTIES_FORCE_MQRFH2) => MQPROP_FORCE_MQRFH2,
+        options if options.has(MQGMO_PROPERTIES_COMPATIBILITY) => MQPROP_COMPATIBILITY,
+        _ if get.has_message_handle && property_control != MQPROP_FORCE_MQRFH2 => return Ok(()),
+        _ => property_control,
+    };
+    let properties = std::mem::take(&mut content.properties);
+    let for_jms =
+        |name: String| ["mcd.", "jms.", "usr.", "mqext."].iter().any(|folder| name.starts_with(folder));
+    let in_header = match control {
+        MQPROP_NONE => false,
+        MQPROP_COMPATIBILITY => properties.iter().any(|property| for_jms(property.qualified_name())),
+        _ => !properties.is_empty(),
+    };
+    if in_header {
+        let whole = |_| Chain {
+            headers: Vec::new(),
+            layout: crate::chain::layout_of(&content.md),
+            payload: content.body.clone(),
+        };
+        let mut chain = Chain::parse(&content.md, &content.body).unwrap_or_else(whole);
+        chain.add_properties(&properties);
+        content.body = chain.assemble(&mut content.md, MQENC_NATIVE)?;
     }
+    Ok(())
 }
 
-fn convert_text(bytes: &[u8], from: MQLONG, to: MQLONG) -> Result<Vec<u8>> {
-    if from == to {
-        return Ok(bytes.to_vec());
+/// `None` if the message is as wanted already.
+fn convert(content: &Content, ccsid: Ccsid, encoding: Encoding) -> Result<Option<(MQMD, Vec<u8>)>> {
+    let mut md = content.md;
+    let as_wanted = (md.CodedCharSetId, md.Encoding) == (ccsid.0, encoding.0);
+    if as_wanted && ![MQFMT_RF_HEADER_2, MQFMT_DEAD_LETTER_HEADER].contains(&md.Format) {
+        return Ok(None);
     }
-    let text = CodePage::of(from).and_then(|page| page.decode(bytes));
-    text.and_then(|text| CodePage::of(to)?.encode(&text)).ok_or(MQRC_NOT_CONVERTED)
+    let mut chain = Chain::parse(&md, &content.body).map_err(|_| MQRC_FORMAT_ERROR)?;
+    let from = chain.layout;
+    // The codecs write structures only in character sets that agree with ASCII.
+    let ascii_based = matches!(CodePage::of(ccsid.0), Some(CodePage::Utf8 | CodePage::Latin1));
+    let payload = match from.format {
+        _ if (from.ccsid, from.encoding) == (ccsid, encoding) || chain.payload.is_empty() => {
+            Some(chain.payload)
+        }
+        Format::STRING if from.ccsid == ccsid => Some(chain.payload),
+        Format::STRING => {
+            let text = CodePage::of(from.ccsid.0).and_then(|page| page.decode(&chain.payload));
+            text.and_then(|text| CodePage::of(ccsid.0)?.encode(&text))
+        }
+        Format::ADMIN | Format::PCF | Format::EVENT => {
+            let pcf = Pcf::parse_with_ccsid(&chain.payload, from.encoding, from.ccsid)
+                .map_err(|_| MQRC_FORMAT_ERROR)?;
+            pcf.encode(encoding).ok().filter(|_| ascii_based)
+        }
+        _ => return Err(MQRC_FORMAT_ERROR),
+    };
+    chain.payload = payload.filter(|_| ascii_based || chain.headers.is_empty()).ok_or(MQRC_NOT_CONVERTED)?;
+    (chain.layout.ccsid, chain.layout.encoding) = (ccsid, encoding);
+    let body = chain.assemble(&mut md, encoding.0).map_err(|_| MQRC_NOT_CONVERTED)?;
+    Ok(Some((MQMD { CodedCharSetId: ccsid.0, ..md }, body)))
 }

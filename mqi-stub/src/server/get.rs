@@ -4,17 +4,18 @@ use std::time::{Duration, Instant};
 
 use mqi_sys::*;
 
+use super::groups::{self, Successor};
 use super::open::INPUT;
-use super::queue::{Message, Position};
+use super::queue::{Position, Queue};
 use super::unit::Work;
 use super::{QueueId, SessionId, World, convert};
-use crate::reason::{Options, Result, not_modelled, require};
-use crate::wire::{Get, Got, Reply};
+use crate::reason::{Options, Result, require};
+use crate::wire::{Content, Get, Got, Reply};
 
 const BROWSE: MQLONG = MQGMO_BROWSE_FIRST | MQGMO_BROWSE_NEXT | MQGMO_BROWSE_MSG_UNDER_CURSOR;
 const UNDER_CURSOR: MQLONG = MQGMO_MSG_UNDER_CURSOR | MQGMO_BROWSE_MSG_UNDER_CURSOR;
 
-pub(super) fn token((_, serial): Position) -> [u8; 16] {
+fn token((_, serial): Position) -> [u8; 16] {
     u128::from(serial).to_be_bytes()
 }
 
@@ -22,6 +23,25 @@ impl Get {
     /// An identifier takes part in matching if it is asked for and is not all zeros.
     fn wanted(&self, option: MQLONG, id: [u8; 24]) -> Option<[u8; 24]> {
         (self.match_options.has(option) && id != [0; 24]).then_some(id)
+    }
+
+    /// Whether the options on groups and segments let a get begin at this physical message.
+    fn may_start_with(&self, queue: &Queue, position: Position, md: &MQMD) -> bool {
+        let starts_group = md.MsgSeqNumber == 1 && md.Offset == 0;
+        let unless = |options| !self.options.has(options);
+        let whole_groups = self.options.has(MQGMO_ALL_MSGS_AVAILABLE);
+        (starts_group || unless(MQGMO_LOGICAL_ORDER))
+            && (md.Offset == 0 || unless(MQGMO_COMPLETE_MSG))
+            && (unless(MQGMO_ALL_MSGS_AVAILABLE | MQGMO_ALL_SEGMENTS_AVAILABLE)
+                || groups::run_from(queue, position, whole_groups).is_some())
+    }
+
+    fn run_from(&self, queue: &Queue, position: Position) -> Option<Vec<Position>> {
+        if self.options.has(MQGMO_COMPLETE_MSG) {
+            groups::run_from(queue, position, false)
+        } else {
+            Some(vec![position])
+        }
     }
 
     fn matches(&self, position: Position, md: &MQMD) -> bool {
@@ -85,11 +105,16 @@ impl World {
     pub(super) fn retry_waiting(&mut self, id: SessionId) -> bool {
         let Some(session) = self.sessions.get_mut(&id) else { return false };
         let gets = std::mem::take(&mut session.waiting);
-        let result = gets.iter().find_map(|get| self.try_get(id, get).transpose());
+        let consuming = session.consuming;
+        let result = gets.iter().find_map(|get| match self.try_get(id, get) {
+            Ok(got) => got.map(|got| Ok(Reply::Got(Box::new(got)))),
+            Err(reason) if consuming => Some(Ok(Reply::Refused(get.handle, reason))),
+            Err(reason) => Some(Err(reason)),
+        });
         self.session(id).waiting = gets;
         let Some(result) = result else { return false };
         self.stop_waiting(id);
-        self.answer(id, result.map(|got| Reply::Got(Box::new(got))));
+        self.answer(id, result);
         true
     }
 
@@ -99,29 +124,40 @@ impl World {
         if !browsing {
             self.handle(session, get.handle)?.saved_context = None;
         }
-        let Some(position) = self.select(session, id, get)? else { return Ok(None) };
+        let Some(run) = self.select(session, id, get)? else { return Ok(None) };
+        let position = run[0];
 
         let queue = &self.queues[&id];
-        let message = queue.at(position).ok_or(MQRC_NO_MSG_UNDER_CURSOR)?;
+        let mut segments = run.iter().filter_map(|&position| queue.at(position));
+        let first = segments.next().ok_or(MQRC_NO_MSG_UNDER_CURSOR)?;
+        let mut content = Content { md: first.current_md(), ..first.content.clone() };
+        segments.for_each(|segment| groups::join(&mut content, &segment.content));
         let syncpoint = get.options.has(MQGMO_SYNCPOINT)
-            || (get.options.has(MQGMO_SYNCPOINT_IF_PERSISTENT) && message.is_persistent());
+            || (get.options.has(MQGMO_SYNCPOINT_IF_PERSISTENT) && first.is_persistent());
         if syncpoint {
             self.sessions[&session].unit.check_room()?;
         }
+        let next = Successor::of(&content).filter(|_| get.options.has(MQGMO_LOGICAL_ORDER));
         let defaults = self.defaults(&self.sessions[&session].handles[&get.handle].object);
         let property_control = defaults.unwrap_or(&queue.attributes).integer(MQIA_PROPERTY_CONTROL);
-        let (content, full_length, warning) = convert::present(message, get, property_control);
+        let (full_length, warning) = convert::present(&mut content, get, property_control)?;
         let queue_name = queue.name().to_owned();
 
         let handle = self.handle(session, get.handle)?;
         if warning == MQRC_TRUNCATED_MSG_FAILED {
             // The message stays, and so does the cursor.
         } else if browsing {
-            handle.cursor = Some(position);
+            // In logical order the cursor stays at the start of a group, from where the next group is sought.
+            if handle.next_browse.is_none() {
+                handle.cursor = Some(position);
+            }
+            handle.next_browse = next;
         } else {
-            handle.saved_context = Some(content.md);
-            if let Some(message) = self.queue(id)?.take(position) {
-                self.record(session, Work::Got(id, position, message), syncpoint);
+            (handle.saved_context, handle.next_get) = (Some(content.md), next);
+            for position in run {
+                if let Some(message) = self.queue(id)?.take(position) {
+                    self.record(session, Work::Got(id, position, message), syncpoint);
+                }
             }
             self.session(session).requests.note_get();
         }
@@ -149,42 +185,46 @@ impl World {
             definitions.all(|queue| queue.integer(MQIA_INHIBIT_GET) == MQQA_GET_ALLOWED),
             MQRC_GET_INHIBITED,
         )?;
-        if get.options.has(MQGMO_LOGICAL_ORDER | MQGMO_COMPLETE_MSG | MQGMO_LOCK | MQGMO_UNLOCK) {
-            return Err(not_modelled("groups, segments and locks"));
-        }
+
         Ok(id)
     }
 
-    /// Finds the message to return, discarding expired ones on the way.
-    fn select(&mut self, session: SessionId, id: QueueId, get: &Get) -> Result<Option<Position>> {
+    /// Finds the physical messages to return, discarding expired ones on the way.
+    fn select(&mut self, session: SessionId, id: QueueId, get: &Get) -> Result<Option<Vec<Position>>> {
         let handle = self.handle(session, get.handle)?;
         if get.options.has(MQGMO_BROWSE_FIRST) {
-            handle.cursor = None;
+            (handle.cursor, handle.next_browse) = (None, None);
         }
-        let cursor = handle.cursor;
-        let queue = self.queue(id)?;
-        if get.options.has(UNDER_CURSOR) {
+        let (handle, queue) = (&self.sessions[&session].handles[&get.handle], &self.queues[&id]);
+        let successor = if get.options.has(BROWSE) { handle.next_browse } else { handle.next_get };
+        let mut expired = Vec::new();
+        let found = if get.options.has(UNDER_CURSOR) {
             let alive =
                 |&position: &Position| queue.at(position).is_some_and(|message| !message.has_expired());
-            return cursor.filter(alive).map(Some).ok_or(MQRC_NO_MSG_UNDER_CURSOR);
-        }
-        let mut expired = Vec::new();
-        let found = queue
-            .candidates(
-                cursor.filter(|_| get.options.has(MQGMO_BROWSE_NEXT)),
+            get.run_from(queue, handle.cursor.filter(alive).ok_or(MQRC_NO_MSG_UNDER_CURSOR)?)
+        } else if let Some(successor) = successor.filter(|_| get.options.has(MQGMO_LOGICAL_ORDER)) {
+            successor.find(queue).and_then(|position| get.run_from(queue, position))
+        } else {
+            let mut candidates = queue.candidates(
+                handle.cursor.filter(|_| get.options.has(MQGMO_BROWSE_NEXT)),
                 get.wanted(MQMO_MATCH_MSG_ID, get.md.MsgId),
                 get.wanted(MQMO_MATCH_CORREL_ID, get.md.CorrelId),
-            )
-            .find(|&(position, message): &(Position, &Message)| {
+            );
+            candidates.find_map(|(position, message)| {
                 if message.has_expired() {
                     expired.push(position);
-                    return false;
+                    return None;
                 }
-                get.matches(position, &message.content.md)
+                let content = &message.content;
+                let wanted = get.matches(position, &content.md) && handle.selector.selects(content);
+                (wanted && get.may_start_with(queue, position, &content.md))
+                    .then(|| get.run_from(queue, position))?
             })
-            .map(|(position, _)| position);
+        };
         for position in expired {
-            queue.take(position);
+            if let Some(message) = self.queue(id)?.take(position) {
+                self.report(self.sessions[&session].member, &message, MQFB_EXPIRATION);
+            }
         }
         Ok(found)
     }

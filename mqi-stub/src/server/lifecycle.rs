@@ -39,6 +39,7 @@ impl World {
             state: State::Stopped,
             queues: Default::default(),
             identifier: format!("{name:.28}_{created}"),
+            topics: Default::default(),
             transmission_queue: Vec::new(),
         });
         let member = self.members.len() - 1;
@@ -102,6 +103,7 @@ impl World {
         for queue in self.queues.values_mut().filter(|queue| queue.member == member) {
             queue.take_where(|message| !message.is_persistent());
         }
+        self.members[member].topics.retained.retain(|_, message| message.is_persistent());
         self.members[member].transmission_queue.retain(|parcel| parcel.message.is_persistent());
     }
 

@@ -2,16 +2,21 @@
 
 mod attributes;
 mod balancer;
+mod command;
 mod convert;
 mod get;
+mod groups;
 mod inquire;
 mod lifecycle;
 mod network;
 mod open;
 mod put;
 mod queue;
+mod reports;
 mod routing;
+mod selector;
 mod session;
+mod topics;
 mod unit;
 
 use std::collections::{BTreeMap, HashMap};
@@ -27,6 +32,7 @@ pub(crate) use self::network::Network;
 use self::queue::Queue;
 use self::routing::Parcel;
 use self::session::Session;
+use self::topics::Topics;
 use crate::{Quirks, State};
 
 pub(crate) const CLUSTER_NAME: &str = "UNICLUSTER";
@@ -72,6 +78,7 @@ pub(crate) struct Member {
     pub state: State,
     pub queues: BTreeMap<String, QueueId>,
     identifier: String,
+    topics: Topics,
     /// Committed messages for queue managers that are down.
     transmission_queue: Vec<Parcel>,
 }

@@ -2,11 +2,14 @@
 
 use mqi_sys::*;
 
+use super::groups::Successor;
 use super::queue::Position;
 use super::routing::Route;
+use super::selector::Selector;
+use super::topics::{self, SubscriptionId};
 use super::{MemberId, QueueId, SessionId, World};
 use crate::field;
-use crate::reason::{Options, Result, not_modelled, require};
+use crate::reason::{Completion, Options, Result, not_modelled, require};
 use crate::wire::{Open, Opened, Reconnect};
 
 pub(super) const INPUT: MQLONG = MQOO_INPUT_AS_Q_DEF | MQOO_INPUT_SHARED | MQOO_INPUT_EXCLUSIVE;
@@ -20,11 +23,18 @@ pub(super) struct Handle {
     pub cursor: Option<Position>,
     /// The descriptor of the last message got, for puts that pass its context on.
     pub saved_context: Option<MQMD>,
+    pub selector: Selector,
+    /// Where puts, gets and browses stand in a group or a logical message.
+    pub next_put: Option<Successor>,
+    pub next_get: Option<Successor>,
+    pub next_browse: Option<Successor>,
 }
 
 #[derive(Clone)]
 pub(super) enum Object {
     QueueManager,
+    Topic(String),
+    Subscription(SubscriptionId),
     /// `named` is the first local definition on the way, which supplies defaults.
     Queue {
         named: Option<QueueId>,
@@ -34,7 +44,18 @@ pub(super) enum Object {
 
 impl Handle {
     pub(super) fn new(name: &str, options: MQLONG, object: Object) -> Self {
-        Self { name: name.to_owned(), options, object, created: false, cursor: None, saved_context: None }
+        Self {
+            name: name.to_owned(),
+            options,
+            object,
+            created: false,
+            cursor: None,
+            saved_context: None,
+            selector: Selector::default(),
+            next_put: None,
+            next_get: None,
+            next_browse: None,
+        }
     }
 
     pub(super) fn local_queue(&self) -> Option<QueueId> {
@@ -49,7 +70,8 @@ impl World {
 
     pub(super) fn open(&mut self, session: SessionId, number: MQHOBJ, open: &Open) -> Result<Opened> {
         self.check_quiescing(session, open.options)?;
-        let handle = self.resolve(session, open)?;
+        let selector = Selector::parse(&open.selector)?;
+        let handle = Handle { selector, ..self.resolve(session, open)? };
         self.install(session, number, handle)
     }
 
@@ -81,16 +103,20 @@ impl World {
                 require(open.options.only(allowed), MQRC_OPTION_NOT_VALID_FOR_TYPE)?;
                 Ok(Handle::new(own_name, open.options, Object::QueueManager))
             }
-            MQOT_TOPIC => Err(not_modelled("topics")),
+            MQOT_TOPIC => {
+                require(
+                    !open.options.has(INPUT | MQOO_BROWSE | MQOO_INQUIRE | MQOO_SET),
+                    MQRC_OPTION_NOT_VALID_FOR_TYPE,
+                )?;
+                let topic = topics::topic_string(&open.name, &open.topic_string)?;
+                Ok(Handle::new(&topic, open.options, Object::Topic(topic.clone())))
+            }
             MQOT_NAMELIST | MQOT_PROCESS => Err(not_modelled("namelists and processes")),
             _ => Err(MQRC_OBJECT_TYPE_ERROR),
         }
     }
 
     fn resolve_queue(&mut self, session: SessionId, open: &Open) -> Result<Handle> {
-        if !open.selector.is_empty() {
-            return Err(not_modelled("selectors"));
-        }
         let member = self.sessions[&session].member;
         let (named, route) = self.route(member, &open.queue_manager, &open.name)?;
         match route {
@@ -177,6 +203,7 @@ impl World {
         let here = self.members[member].name.clone();
         let (resolved_type, resolved_name, resolved_queue_manager) = match &handle.object {
             Object::QueueManager => (MQOT_Q_MGR, String::new(), String::new()),
+            Object::Topic(_) | Object::Subscription(_) => (MQOT_TOPIC, handle.name.clone(), String::new()),
             Object::Queue { route: Route::Local(id), .. } => {
                 (MQOT_Q, self.queues.get(id).map_or("", |queue| queue.name()).to_owned(), here)
             }
@@ -198,9 +225,17 @@ impl World {
         }
     }
 
-    pub(super) fn close(&mut self, session: SessionId, number: MQHOBJ, options: MQLONG) -> Result<()> {
+    /// Returns the warning for a group or logical message left unfinished, if any.
+    pub(super) fn close(&mut self, session: SessionId, number: MQHOBJ, options: MQLONG) -> Completion {
+        let member = self.sessions[&session].member;
+        if let Object::Subscription(id) = self.handle(session, number)?.object {
+            require(!options.has(MQCO_DELETE | MQCO_DELETE_PURGE), MQRC_OPTION_NOT_VALID_FOR_TYPE)?;
+            self.close_subscription(member, id, options)?;
+        } else {
+            require(!options.has(MQCO_KEEP_SUB | MQCO_REMOVE_SUB), MQRC_OPTION_NOT_VALID_FOR_TYPE)?;
+        }
         let handle = self.handle(session, number)?;
-        require(!options.has(MQCO_KEEP_SUB | MQCO_REMOVE_SUB), MQRC_OPTION_NOT_VALID_FOR_TYPE)?;
+        let warning = handle.next_put.or(handle.next_get).map_or(MQRC_NONE, |next| next.incomplete());
         if options.has(MQCO_DELETE | MQCO_DELETE_PURGE) {
             let created = handle.created;
             let id = handle.local_queue().ok_or(MQRC_OPTION_NOT_VALID_FOR_TYPE)?;
@@ -217,16 +252,20 @@ impl World {
         if let Some(handle) = self.session(session).handles.remove(&number) {
             self.release(session, &handle);
         }
-        Ok(())
+        Ok(warning)
     }
 
     pub(super) fn release(&mut self, session: SessionId, handle: &Handle) {
+        if let Object::Subscription(id) = handle.object {
+            let _ = self.close_subscription(self.sessions[&session].member, id, MQCO_NONE);
+        }
         let Some(id) = handle.local_queue() else { return };
         let Ok(queue) = self.queue(id) else { return };
         queue.handles -= 1;
         queue.input_handles -= usize::from(handle.options.has(INPUT));
         queue.output_handles -= usize::from(handle.options.has(MQOO_OUTPUT));
-        if handle.created && queue.creator == Some(session) && queue.is_temporary() {
+        let creator_left = handle.created && queue.creator == Some(session);
+        if (creator_left && queue.is_temporary()) || (queue.abandoned && queue.handles == 0) {
             self.delete_queue(id);
         }
     }

@@ -2,12 +2,14 @@
 
 use mqi_sys::*;
 
+use super::groups::{self, Successor};
 use super::open::{Handle, Object};
 use super::queue::Message;
-use super::{SessionId, World};
+use super::routing::Route;
+use super::{SessionId, World, convert};
 use crate::field;
-use crate::reason::{Options, Result, not_modelled, require};
-use crate::wire::{Accepted, Put, PutTarget};
+use crate::reason::{Options, Result, require};
+use crate::wire::{Accepted, Content, Opened, Put, PutTarget};
 
 /// PutDate and PutTime for this moment.
 pub(super) fn date_and_time() -> ([u8; 8], [u8; 8]) {
@@ -15,7 +17,7 @@ pub(super) fn date_and_time() -> ([u8; 8], [u8; 8]) {
     (field::padded(&now[..8]), field::padded(&now[8..]))
 }
 
-pub(super) fn copy_identity(to: &mut MQMD, from: &MQMD) {
+fn copy_identity(to: &mut MQMD, from: &MQMD) {
     to.UserIdentifier = from.UserIdentifier;
     to.AccountingToken = from.AccountingToken;
     to.ApplIdentityData = from.ApplIdentityData;
@@ -86,23 +88,57 @@ impl World {
         }
         require(put.content.body.len() <= self.settings.max_message_length, MQRC_MSG_TOO_BIG_FOR_Q_MGR)?;
         self.set_context(session, &mut put)?;
-        if put.options.has(MQPMO_LOGICAL_ORDER) || put.content.md.MsgFlags != MQMF_NONE {
-            return Err(not_modelled("groups and segments"));
-        }
+        let logical_order = put.options.has(MQPMO_LOGICAL_ORDER);
+        let serial = self.next_serial();
+        let new_group = field::identifier(&self.members[member].name, serial);
+        groups::number(&mut put.content.md, logical_order, handle.next_put, new_group)?;
         let returned_md = put.content.md;
-        let warning = if returned_md.Priority > 9 { MQRC_PRIORITY_EXCEEDS_MAXIMUM } else { MQRC_NONE };
         self.complete_descriptor(session, &handle.object, &mut put.content.md)?;
+        let next_put = Successor::of(&put.content).filter(|_| logical_order);
+        convert::absorb_properties(&mut put.content)?;
 
-        let message = Message::new(put.content);
-        let expires = message.expires;
-        let Object::Queue { route, .. } = &handle.object else { return Err(MQRC_NOT_OPEN_FOR_OUTPUT) };
-        let work = self.address(route, message)?;
-        self.record(session, work, syncpoint);
-        self.session(session).requests.note_put(expires);
+        let warning = match &handle.object {
+            Object::Topic(topic) => self.publish(session, topic, Message::new(put.content), put.options),
+            Object::Queue { route, .. } => {
+                require(!put.options.has(MQPMO_RETAIN | MQPMO_NOT_OWN_SUBS), MQRC_OPTIONS_ERROR)?;
+                self.enqueue(session, route, put.content, syncpoint)?;
+                if returned_md.Priority > 9 { MQRC_PRIORITY_EXCEEDS_MAXIMUM } else { MQRC_NONE }
+            }
+            _ => return Err(MQRC_NOT_OPEN_FOR_OUTPUT),
+        };
+        if let PutTarget::Handle(number) = put.target {
+            self.handle(session, number)?.next_put = next_put;
+        }
 
-        let opened = self.describe(member, &handle);
-        let (resolved_name, resolved_queue_manager) = (opened.resolved_name, opened.resolved_queue_manager);
+        let Opened { resolved_type, mut resolved_name, resolved_queue_manager, .. } =
+            self.describe(member, &handle);
+        if resolved_type == MQOT_TOPIC {
+            resolved_name.clear();
+        }
         Ok(Accepted { md: returned_md, resolved_name, resolved_queue_manager, warning })
+    }
+
+    /// Puts all of a message's segments, or none.
+    fn enqueue(
+        &mut self,
+        session: SessionId,
+        route: &Route,
+        content: Content,
+        syncpoint: bool,
+    ) -> Result<()> {
+        let (max_length, room) = match route {
+            Route::Local(queue) => self.queue(*queue).map(|queue| (queue.max_length(), queue.room()))?,
+            _ => (usize::MAX, usize::MAX),
+        };
+        let messages: Vec<_> = groups::split(content, max_length).into_iter().map(Message::new).collect();
+        require(messages.len() == 1 || messages.len() <= room, MQRC_Q_FULL)?;
+        let expires = messages.first().and_then(|message| message.expires);
+        for message in messages {
+            let work = self.address(route, message)?;
+            self.record(session, work, syncpoint);
+        }
+        self.session(session).requests.note_put(expires);
+        Ok(())
     }
 
     fn put_target(&mut self, session: SessionId, put: &Put) -> Result<Handle> {
@@ -113,7 +149,10 @@ impl World {
                 for (option, rights, reason) in CONTEXT_RIGHTS {
                     require(!put.options.has(option) || handle.options.has(rights), reason)?;
                 }
-                Ok(Handle::new(&handle.name, handle.options, handle.object.clone()))
+                Ok(Handle {
+                    next_put: handle.next_put,
+                    ..Handle::new(&handle.name, handle.options, handle.object.clone())
+                })
             }
             PutTarget::Once(open) => {
                 let handle = self.resolve(session, open)?;

@@ -60,6 +60,8 @@ pub(crate) struct Queue {
     pub(super) input_handles: usize,
     pub(super) output_handles: usize,
     pub(super) exclusive: bool,
+    /// A managed queue whose subscription has ended. It goes with its last handle.
+    pub(super) abandoned: bool,
     /// The session whose open created this dynamic queue.
     pub(super) creator: Option<SessionId>,
     pub(super) waiters: VecDeque<SessionId>,
@@ -94,12 +96,20 @@ impl Queue {
         self.messages.get(&position)
     }
 
+    pub(super) fn max_length(&self) -> usize {
+        self.attributes.integer(MQIA_MAX_MSG_LENGTH) as usize
+    }
+
+    /// How many more messages fit.
+    pub(super) fn room(&self) -> usize {
+        (self.attributes.integer(MQIA_MAX_Q_DEPTH) as usize).saturating_sub(self.depth())
+    }
+
     pub(super) fn check_room(&self, message: &Message) -> Result<()> {
-        let limit = |selector| self.attributes.integer(selector) as usize;
         require(self.attributes.integer(MQIA_INHIBIT_PUT) == MQQA_PUT_ALLOWED, MQRC_PUT_INHIBITED)?;
         require(!(message.is_persistent() && self.is_temporary()), MQRC_PERSISTENT_NOT_ALLOWED)?;
-        require(message.content.body.len() <= limit(MQIA_MAX_MSG_LENGTH), MQRC_MSG_TOO_BIG_FOR_Q)?;
-        require(self.depth() < limit(MQIA_MAX_Q_DEPTH), MQRC_Q_FULL)
+        require(message.content.body.len() <= self.max_length(), MQRC_MSG_TOO_BIG_FOR_Q)?;
+        require(self.room() > 0, MQRC_Q_FULL)
     }
 
     pub(super) fn position_for(&self, message: &Message, serial: u64) -> Position {
@@ -158,7 +168,9 @@ impl World {
     /// The queue, with its expired messages gone.
     pub(crate) fn swept_queue(&mut self, member: MemberId, name: &str) -> Option<&Queue> {
         let id = self.queue_named(member, name)?;
-        self.queue(id).ok()?.take_where(Message::has_expired);
+        for message in self.queue(id).ok()?.take_where(Message::has_expired) {
+            self.report(member, &message, MQFB_EXPIRATION);
+        }
         self.queues.get(&id)
     }
 
@@ -181,6 +193,7 @@ impl World {
             input_handles: 0,
             output_handles: 0,
             exclusive: false,
+            abandoned: false,
             creator: None,
             waiters: VecDeque::new(),
             messages: BTreeMap::new(),

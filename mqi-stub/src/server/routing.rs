@@ -139,6 +139,7 @@ impl World {
         mut message: Message,
         reason: Reason,
     ) {
+        self.report(member, &message, reason);
         let md = &mut message.content.md;
         if md.Report.has(MQRO_DISCARD_MSG) {
             return;

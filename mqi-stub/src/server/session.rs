@@ -24,6 +24,10 @@ pub(super) struct Session {
     pub unit: Unit,
     /// The gets that are waiting. The first that can end is answered, and the rest are dropped.
     pub waiting: Vec<Get>,
+    /// Whether those gets are consumers', whose failures must say which one failed.
+    pub consuming: bool,
+    /// The consumers' gets that the client last called off. The notice may overtake them.
+    cancelled: Option<u64>,
     pub requests: Requests,
     pub async_status: AsyncStatus,
     /// An injected fault: the session ends in place of its next answer.
@@ -66,6 +70,8 @@ impl World {
             handles: BTreeMap::new(),
             unit: Unit::default(),
             waiting: Vec::new(),
+            consuming: false,
+            cancelled: None,
             requests: Requests::default(),
             async_status: AsyncStatus::default(),
             doomed: false,
@@ -88,6 +94,9 @@ impl World {
     fn restore(&mut self, session: SessionId, request: Request) -> Result<(), Refusal> {
         let (object, result) = match request {
             Request::Open(handle, open) => (open.name.clone(), self.reopen(session, handle, &open)),
+            Request::Subscribe(request) => {
+                (request.label().to_owned(), self.subscribe(session, &request).map(drop))
+            }
             _ => (String::new(), Err(MQRC_UNEXPECTED_ERROR)),
         };
         result.map_err(|reason| Refusal::Restore { object, reason })
@@ -125,7 +134,7 @@ impl World {
         let result = match request {
             _ if matches!(cut, Some(Cut::Before)) => Ok(Reply::Done),
             Request::Open(handle, open) => self.open(id, handle, &open).map(Reply::Opened),
-            Request::Close(handle, options) => self.close(id, handle, options).map(|()| Reply::Done),
+            Request::Close(handle, options) => self.close(id, handle, options).map(Reply::Warning),
             Request::Put(put) if put.asynchronous => {
                 self.put_asynchronously(id, *put);
                 if cut.is_some() {
@@ -134,7 +143,24 @@ impl World {
                 return None;
             }
             Request::Put(put) => self.put(id, *put).map(|accepted| Reply::Put(Box::new(accepted))),
-            Request::Get(get) => return self.get_or_wait(id, vec![*get]),
+            Request::Get(get) => {
+                session.consuming = false;
+                return self.get_or_wait(id, vec![*get]);
+            }
+            Request::Consume(ticket, _) if session.cancelled == Some(ticket) => Ok(Reply::Done),
+            Request::Consume(_, gets) => {
+                session.consuming = true;
+                return self.get_or_wait(id, gets);
+            }
+            Request::Cancel(ticket) => {
+                session.cancelled = Some(ticket);
+                self.give_up_waiting(id);
+                return None;
+            }
+            Request::Subscribe(request) => self.subscribe(id, &request).map(Reply::Subscribed),
+            Request::Publications(handle, options) => {
+                self.request_publications(id, handle, options).map(Reply::Count)
+            }
             Request::Inquire(handle, selectors) => {
                 self.inquire(id, handle, &selectors).map(Reply::Attributes)
             }

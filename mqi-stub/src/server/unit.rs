@@ -4,7 +4,7 @@ use mqi_sys::*;
 
 use super::queue::{Message, Position};
 use super::routing::Parcel;
-use super::{QueueId, SessionId, World};
+use super::{COMMAND_QUEUE, MemberId, QueueId, SessionId, World};
 use crate::reason::{Result, require};
 
 /// MAXUMSGS.
@@ -21,6 +21,10 @@ pub(super) enum Work {
     Put(QueueId, Position, Message),
     Got(QueueId, Position, Message),
     Sent(Parcel),
+    /// A subscriber's copy, and the name of its queue.
+    Published(String, Message),
+    /// A topic, and its new retained publication.
+    Retained(String, Message),
 }
 
 impl Unit {
@@ -48,17 +52,25 @@ impl World {
         let count = match work {
             Work::Put(queue, ..) => self.queue(*queue).map(|queue| &mut queue.uncommitted_puts),
             Work::Got(queue, ..) => self.queue(*queue).map(|queue| &mut queue.uncommitted_gets),
-            Work::Sent(_) => return,
+            _ => return,
         };
         if let Ok(count) = count {
             *count = count.saturating_add_signed(change);
         }
     }
 
-    pub(super) fn make_final(&mut self, member: super::MemberId, work: Work) {
+    pub(super) fn make_final(&mut self, member: MemberId, work: Work) {
         match work {
-            Work::Put(queue, position, message) => self.make_available(queue, position, message),
-            Work::Got(..) => {}
+            Work::Put(queue, _, message) if self.queue_named(member, COMMAND_QUEUE) == Some(queue) => {
+                self.obey(member, &message)
+            }
+            Work::Put(queue, position, message) => {
+                self.report(member, &message, MQFB_COA);
+                self.make_available(queue, position, message);
+            }
+            Work::Got(_, _, message) => self.report(member, &message, MQFB_COD),
+            Work::Published(queue, message) => self.deliver(member, "", &queue, message),
+            Work::Retained(topic, message) => _ = self.members[member].topics.retained.insert(topic, message),
             Work::Sent(parcel) => self.transmit(member, parcel),
         }
     }

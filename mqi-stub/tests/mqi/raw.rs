@@ -165,3 +165,7 @@ impl Drop for Client {
         let _ = call!(MQDISC(&mut self.hconn));
     }
 }
+
+pub(crate) fn string(text: &'static str) -> MQCHARV {
+    MQCHARV { VSPtr: text.as_ptr().cast_mut().cast(), VSLength: text.len() as MQLONG, ..MQCHARV::DEFAULT }
+}

@@ -1,0 +1,251 @@
+//! Message selectors: the SQL92 subset that JMS defines.
+
+mod parse;
+
+use std::cmp::Ordering;
+
+use mqi_sys::*;
+
+use crate::PropertyValue;
+use crate::property::canonical_name;
+use crate::reason::{Result, explain};
+use crate::wire::Content;
+
+#[derive(Clone, Default)]
+pub(super) struct Selector(Option<Expression>);
+
+#[derive(Clone)]
+enum Expression {
+    Literal(Value),
+    Property(String),
+    Field(fn(&MQMD) -> Value),
+    Not(Box<Self>),
+    IsNull(Box<Self>),
+    Like(Box<Self>, Vec<Wildcard>),
+    Any(Vec<Self>),
+    All(Vec<Self>),
+    /// Holds if the left side orders against the right in one of these ways.
+    Compare(Box<Self>, &'static [Ordering], Box<Self>),
+    Arithmetic(Box<Self>, char, Box<Self>),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Wildcard {
+    Exactly(char),
+    One,
+    Many,
+}
+
+/// `Unknown` is SQL's NULL, which makes a comparison neither true nor false.
+#[derive(Clone, PartialEq)]
+enum Value {
+    Unknown,
+    Boolean(bool),
+    Integer(i64),
+    Float(f64),
+    Text(String),
+    Bytes(Vec<u8>),
+}
+
+impl Selector {
+    /// An empty selector selects everything.
+    pub(super) fn parse(text: &str) -> Result<Self> {
+        if text.trim().is_empty() {
+            return Ok(Self(None));
+        }
+        let invalid =
+            |problem| explain(MQRC_SELECTOR_SYNTAX_ERROR, format_args!("{problem} in the selector {text:?}"));
+        parse::parse(text).map(|expression| Self(Some(expression))).map_err(invalid)
+    }
+
+    pub(super) fn selects(&self, content: &Content) -> bool {
+        self.0.as_ref().is_none_or(|expression| expression.evaluate(content) == Value::Boolean(true))
+    }
+}
+
+/// The descriptor fields that a selector may name.
+fn field(name: &str) -> Option<fn(&MQMD) -> Value> {
+    fn jms_id(id: &[u8; 24]) -> Value {
+        Value::Text(format!("ID:{}", hex::encode(id)))
+    }
+    Some(match name {
+        "JMSPriority" | "Root.MQMD.Priority" => |md| Value::Integer(md.Priority.into()),
+        "JMSMessageID" => |md| jms_id(&md.MsgId),
+        "Root.MQMD.MsgType" => |md| Value::Integer(md.MsgType.into()),
+        "Root.MQMD.Persistence" => |md| Value::Integer(md.Persistence.into()),
+        "Root.MQMD.BackoutCount" => |md| Value::Integer(md.BackoutCount.into()),
+        "Root.MQMD.MsgId" => |md| Value::Bytes(md.MsgId.to_vec()),
+        "Root.MQMD.CorrelId" => |md| Value::Bytes(md.CorrelId.to_vec()),
+        _ => return None,
+    })
+}
+
+impl Expression {
+    fn evaluate(&self, content: &Content) -> Value {
+        let value = |expression: &Self| expression.evaluate(content);
+        let truth = |expression: &Self| {
+            if let Value::Boolean(truth) = value(expression) { Some(truth) } else { None }
+        };
+        let combine = |terms: &[Self], decisive: bool| {
+            let truths: Vec<_> = terms.iter().map(truth).collect();
+            if truths.contains(&Some(decisive)) {
+                Some(decisive)
+            } else {
+                (!truths.contains(&None)).then_some(!decisive)
+            }
+        };
+        let truth = match self {
+            Self::Literal(value) => return value.clone(),
+            Self::Field(read) => return read(&content.md),
+            Self::Property(name) => {
+                let property =
+                    content.properties.iter().find(|property| property.name == canonical_name(name));
+                return property.map_or(Value::Unknown, |property| (&property.value).into());
+            }
+            Self::Arithmetic(left, operator, right) => {
+                return calculate(&value(left), *operator, &value(right)).unwrap_or(Value::Unknown);
+            }
+            Self::Not(inner) => truth(inner).map(|truth| !truth),
+            Self::IsNull(inner) => Some(value(inner) == Value::Unknown),
+            Self::Like(inner, pattern) => match value(inner) {
+                Value::Unknown => None,
+                other => Some(matches!(other, Value::Text(text) if is_like(&text, pattern))),
+            },
+            Self::Any(terms) => combine(terms, true),
+            Self::All(terms) => combine(terms, false),
+            Self::Compare(left, accepted, right) => compare(&value(left), accepted, &value(right)),
+        };
+        truth.map_or(Value::Unknown, Value::Boolean)
+    }
+}
+
+impl From<&PropertyValue> for Value {
+    fn from(value: &PropertyValue) -> Self {
+        match value {
+            PropertyValue::Boolean(value) => Self::Boolean(*value),
+            PropertyValue::Bytes(value) => Self::Bytes(value.clone()),
+            PropertyValue::Float32(value) => Self::Float((*value).into()),
+            PropertyValue::Float64(value) => Self::Float(*value),
+            PropertyValue::String(value) => Self::Text(value.clone()),
+            other => other.as_integer().map_or(Self::Unknown, Self::Integer),
+        }
+    }
+}
+
+impl Value {
+    fn as_float(&self) -> Option<f64> {
+        match *self {
+            Self::Integer(value) => Some(value as f64),
+            Self::Float(value) => Some(value),
+            _ => None,
+        }
+    }
+}
+
+/// Values of unlike types compare as false, and only numbers have an order.
+fn compare(left: &Value, accepted: &[Ordering], right: &Value) -> Option<bool> {
+    let ordering = match (left, right) {
+        (Value::Unknown, _) | (_, Value::Unknown) => return None,
+        (Value::Integer(left), Value::Integer(right)) => Some(left.cmp(right)),
+        (Value::Text(_), Value::Text(_))
+        | (Value::Bytes(_), Value::Bytes(_))
+        | (Value::Boolean(_), Value::Boolean(_)) => {
+            let expected: &[_] =
+                if left == right { &[Ordering::Equal] } else { &[Ordering::Less, Ordering::Greater] };
+            return Some(accepted == expected);
+        }
+        _ => left.as_float().zip(right.as_float()).and_then(|(left, right)| left.partial_cmp(&right)),
+    };
+    Some(ordering.is_some_and(|ordering| accepted.contains(&ordering)))
+}
+
+fn calculate(left: &Value, operator: char, right: &Value) -> Option<Value> {
+    if let (Value::Integer(left), Value::Integer(right)) = (left, right) {
+        let operation = match operator {
+            '+' => i64::checked_add,
+            '-' => i64::checked_sub,
+            '*' => i64::checked_mul,
+            _ => i64::checked_div,
+        };
+        return operation(*left, *right).map(Value::Integer);
+    }
+    let (left, right) = (left.as_float()?, right.as_float()?);
+    Some(Value::Float(match operator {
+        '+' => left + right,
+        '-' => left - right,
+        '*' => left * right,
+        _ => left / right,
+    }))
+}
+
+pub(super) fn is_like(text: &str, pattern: &[Wildcard]) -> bool {
+    let text: Vec<_> = text.chars().collect();
+    let is_many = |wildcard: &Wildcard| *wildcard == Wildcard::Many;
+    matches_pattern(&text, pattern, is_many, |&c, &wildcard| {
+        wildcard == Wildcard::One || wildcard == Wildcard::Exactly(c)
+    })
+}
+
+/// Matches items against a pattern in which some elements stand for any number of them.
+pub(super) fn matches_pattern<T, P>(
+    items: &[T],
+    pattern: &[P],
+    is_many: impl Fn(&P) -> bool,
+    fits: impl Fn(&T, &P) -> bool,
+) -> bool {
+    // Whether the pattern so far can match each prefix of the items.
+    let mut matched: Vec<_> = (0..=items.len()).map(|length| length == 0).collect();
+    for element in pattern {
+        if is_many(element) {
+            let first = matched.iter().position(|&matched| matched).unwrap_or(matched.len());
+            matched[first..].fill(true);
+        } else {
+            let longer = items.iter().zip(&matched).map(|(item, &before)| before && fits(item, element));
+            matched = [false].into_iter().chain(longer).collect();
+        }
+    }
+    matched[items.len()]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::property::Property;
+
+    fn selects(selector: &str) -> Result<bool> {
+        let properties = vec![
+            Property::new("colour", PropertyValue::String("it's 5%".into())),
+            Property::new("size", PropertyValue::Int16(7)),
+            Property::new("urgent", PropertyValue::Boolean(true)),
+        ];
+        let content = Content { md: MQMD { Priority: 4, ..MQMD::DEFAULT }, body: Vec::new(), properties };
+        Selector::parse(selector).map(|selector| selector.selects(&content))
+    }
+
+    #[test]
+    fn selects_as_sql_does() {
+        for selector in [
+            "colour = 'it''s 5%' and urgent",
+            "usr.size BETWEEN 1 AND 2 * 3 + 1 AND NOT size <> 7.0",
+            "colour LIKE '_t%!%' ESCAPE '!' AND colour NOT IN ('a', 'b')",
+            "absent IS NULL AND (absent = 1 OR -size < -6)",
+            "JMSPriority >= 4",
+        ] {
+            assert_eq!(selects(selector), Ok(true), "{selector}");
+        }
+        for selector in
+            ["NOT absent = 1", "size = '7'", "Colour IS NOT NULL", "size / 0 = 1", "colour LIKE 'it'"]
+        {
+            assert_eq!(selects(selector), Ok(false), "{selector}");
+        }
+    }
+
+    #[test]
+    fn refuses_what_it_cannot_parse() {
+        for selector in
+            ["size =", "size == 7", "'open", "(size = 7", "size 7", "Root.MQMD.Other = 1", &"(".repeat(99)]
+        {
+            assert_eq!(selects(selector), Err(MQRC_SELECTOR_SYNTAX_ERROR), "{selector}");
+        }
+    }
+}
