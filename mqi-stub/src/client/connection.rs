@@ -1,7 +1,7 @@
 //! Connection handles, and the rules about which thread may use one.
 
 use std::collections::BTreeMap;
-use std::net::Shutdown;
+
 use std::sync::Arc;
 use std::thread::{self, JoinHandle, ThreadId};
 
@@ -72,7 +72,7 @@ impl Connection {
         sharing: Sharing,
         established: Established,
     ) -> Result<Arc<Self>> {
-        let Established { reader, writer, welcome, channel, reconnect } = established;
+        let Established { reader, welcome, channel, reconnect } = established;
         let mut connections = CONNECTIONS.write();
         let connection = Arc::new(Self {
             handle: free_handle(&connections, 0),
@@ -80,7 +80,7 @@ impl Connection {
             plan,
             sharing,
             reconnect,
-            state: Mutex::new(State::new(writer, welcome, &channel)),
+            state: Mutex::new(State::new(reader.get_ref().clone(), welcome, &channel)),
             channel,
             changed: Condvar::new(),
             handler: Mutex::default(),
@@ -101,7 +101,7 @@ impl Connection {
         let mut state = self.state.lock();
         state.released = true;
         if let Link::Up(socket) = &state.link {
-            let _ = socket.stream.shutdown(Shutdown::Both);
+            socket.close();
         }
         drop(state);
         self.changed.notify_all();

@@ -14,7 +14,7 @@ use super::exchange::{Link, State};
 use super::structure::Borrowed;
 use crate::Verb;
 use crate::reason::{Completion, Options, Result, require};
-use crate::wire::{Get, Request};
+use crate::wire::{Envelope, Get, Request};
 
 pub(super) struct Consumer {
     pub callback: Callback,
@@ -139,7 +139,7 @@ impl Connection {
     fn interrupt_dispatcher(&self, state: &mut MutexGuard<'_, State>, wait_while: fn(&Consumers) -> bool) {
         // Sent under the lock, so that it cannot fall behind the dispatcher's next request.
         if let (Some(ticket), Link::Up(socket)) = (state.consumers.fetching, &state.link) {
-            socket.send(&Request::Cancel(ticket), None);
+            socket.send(&Envelope { request: Request::Cancel(ticket), cut: None });
         }
         self.changed.notify_all();
         if callbacks::role_on(self).is_none() {

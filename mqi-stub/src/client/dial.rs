@@ -1,7 +1,6 @@
 //! Finding a queue manager that answers.
 
-use std::io::{self, BufReader, Write};
-use std::net::TcpStream;
+use std::io::{self, BufReader};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -9,6 +8,7 @@ use mqi_sys::*;
 
 use super::Profile;
 use super::config::{Channel, Host, Source};
+use super::socket::Socket;
 use crate::Balancing;
 use crate::reason::{Reason, Result, require};
 use crate::wire::{self, Credentials, Hello, Reconnect, Refusal, Request, Welcome};
@@ -33,8 +33,8 @@ pub(super) struct Plan {
 }
 
 pub(super) struct Established {
-    pub reader: BufReader<TcpStream>,
-    pub writer: TcpStream,
+    pub reader: BufReader<Socket>,
+
     pub welcome: Welcome,
     pub channel: Channel,
     pub reconnect: Reconnect,
@@ -139,21 +139,19 @@ impl Plan {
     fn dial(&self, host: &Host, channel: &Channel, hello: &Hello) -> Result<Established, Refusal> {
         let address = host.address().map_err(Refusal::Connection)?;
         let handshake = || -> io::Result<_> {
-            let mut writer = TcpStream::connect_timeout(&address, ANSWER_LIMIT)?;
-            writer.set_nodelay(true)?;
-            writer.set_read_timeout(Some(ANSWER_LIMIT))?;
-            writer.write_all(&wire::encode(hello))?;
-            let mut reader = BufReader::new(writer.try_clone()?);
+            let socket = Socket::connect(address, ANSWER_LIMIT)?;
+            socket.limit_reads(Some(ANSWER_LIMIT))?;
+            socket.send(hello);
+            let mut reader = BufReader::new(socket);
             let verdict: Result<Welcome, Refusal> = wire::receive(&mut reader)?;
-            reader.get_ref().set_read_timeout(None)?;
-            Ok((reader, writer, verdict))
+            reader.get_ref().limit_reads(None)?;
+            Ok((reader, verdict))
         };
-        let (reader, writer, verdict) =
-            handshake().map_err(|_| Refusal::Connection(MQRC_HOST_NOT_AVAILABLE))?;
+        let (reader, verdict) = handshake().map_err(|_| Refusal::Connection(MQRC_HOST_NOT_AVAILABLE))?;
         self.profile.count_round_trip();
         let welcome = verdict?;
         std::thread::sleep(welcome.latency);
-        Ok(Established { reader, writer, welcome, channel: channel.clone(), reconnect: hello.reconnect })
+        Ok(Established { reader, welcome, channel: channel.clone(), reconnect: hello.reconnect })
     }
 }
 

@@ -1,20 +1,19 @@
 //! One call's trip to the queue manager, and what becomes of it when the link breaks.
 
 use std::collections::BTreeMap;
-use std::io::Write;
-use std::net::TcpStream;
-use std::sync::Arc;
+
 use std::thread;
 
 use mqi_sys::*;
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::MutexGuard;
 
 use super::config::Channel;
 use super::connection::{Connection, InCall};
 use super::consumers::Consumers;
 use super::objects::Object;
+use super::socket::Socket;
 use crate::reason::{Reason, Result};
-use crate::wire::{self, Cut, Envelope, Put, PutTarget, Reply, Request, Welcome};
+use crate::wire::{Cut, Envelope, Put, PutTarget, Reply, Request, Welcome};
 use crate::{Call, Fault, field};
 
 const ENDS_CONNECTION: [Reason; 5] = [
@@ -25,32 +24,12 @@ const ENDS_CONNECTION: [Reason; 5] = [
     MQRC_RECONNECT_TIMED_OUT,
 ];
 
-pub(super) struct Socket {
-    pub stream: TcpStream,
-    writing: Mutex<()>,
-}
-
-impl Socket {
-    pub(super) fn send(&self, request: &Request, cut: Option<Cut>) {
-        let frame = wire::encode(&Envelope { request, cut });
-        let _writing = self.writing.lock();
-        // The link's thread notices a dead socket.
-        let _ = (&self.stream).write_all(&frame);
-    }
-}
-
 pub(super) enum Link {
-    Up(Arc<Socket>),
+    Up(Socket),
     /// Calls wait.
     Down,
     /// The next call gets this reason, and later ones 2009.
     Dead(Reason),
-}
-
-impl Link {
-    pub(super) fn up(stream: TcpStream) -> Self {
-        Self::Up(Arc::new(Socket { stream, writing: Mutex::default() }))
-    }
 }
 
 /// The call that is on the wire.
@@ -92,9 +71,9 @@ pub(super) struct State {
 }
 
 impl State {
-    pub(super) fn new(stream: TcpStream, welcome: Welcome, channel: &Channel) -> Self {
+    pub(super) fn new(socket: Socket, welcome: Welcome, channel: &Channel) -> Self {
         Self {
-            link: Link::up(stream),
+            link: Link::Up(socket),
             flight: Flight::None,
             max_message_length: channel.max_message_length.min(welcome.max_message_length),
             welcome,
@@ -181,7 +160,7 @@ impl Connection {
             if !request.expects_answer() && cut.is_none() {
                 state.work_pending |= request.is_transactional();
                 drop(state);
-                socket.send(request, None);
+                socket.send(&Envelope { request, cut: None });
                 return Ok(Reply::Done);
             }
 
@@ -191,7 +170,7 @@ impl Connection {
             let one_way = state.welcome.latency / 2;
             MutexGuard::unlocked(&mut state, || {
                 thread::sleep(one_way);
-                socket.send(request, cut.take());
+                socket.send(&Envelope { request, cut: cut.take() });
             });
             self.changed.wait_while(&mut state, |state| matches!(state.flight, Flight::Sent));
             let flight = std::mem::replace(&mut state.flight, Flight::None);
@@ -215,10 +194,10 @@ impl Connection {
         }
     }
 
-    fn await_link(&self, state: &mut MutexGuard<'_, State>) -> Result<Arc<Socket>> {
+    fn await_link(&self, state: &mut MutexGuard<'_, State>) -> Result<Socket> {
         loop {
             match &mut state.link {
-                Link::Up(socket) => return Ok(Arc::clone(socket)),
+                Link::Up(socket) => return Ok(socket.clone()),
                 Link::Dead(reason) => return Err(std::mem::replace(reason, MQRC_CONNECTION_BROKEN)),
                 Link::Down => self.changed.wait(state),
             }

@@ -1,7 +1,7 @@
 //! The thread that reads a connection's link, raises its events, and reconnects it.
 
 use std::io::BufReader;
-use std::net::TcpStream;
+
 use std::time::{Duration, Instant};
 
 use mqi_sys::*;
@@ -9,6 +9,7 @@ use mqi_sys::*;
 use super::connection::Connection;
 use super::dial::{Established, Resumption};
 use super::exchange::{Flight, Link, Outage};
+use super::socket::Socket;
 use crate::reason::{Reason, Result};
 use crate::wire::{self, Notice, Reconnect, Refusal};
 
@@ -20,7 +21,7 @@ enum End {
 }
 
 impl Connection {
-    pub(super) fn tend_link(&self, mut reader: BufReader<TcpStream>) {
+    pub(super) fn tend_link(&self, mut reader: BufReader<Socket>) {
         let reason = loop {
             let end = self.read_until_end(&mut reader);
             let (cause, target) = match self.take_link_down(end) {
@@ -49,7 +50,7 @@ impl Connection {
         self.changed.notify_all();
     }
 
-    fn read_until_end(&self, reader: &mut BufReader<TcpStream>) -> End {
+    fn read_until_end(&self, reader: &mut BufReader<Socket>) -> End {
         loop {
             match wire::receive(reader) {
                 Ok(Notice::Answer { result, work_pending }) => {
@@ -139,8 +140,8 @@ impl Connection {
         Err(reason)
     }
 
-    fn bring_link_up(&self, established: Established) -> BufReader<TcpStream> {
-        let Established { reader, writer, welcome, channel, .. } = established;
+    fn bring_link_up(&self, established: Established) -> BufReader<Socket> {
+        let Established { reader, welcome, channel, .. } = established;
         let mut state = self.state.lock();
         state.max_message_length = channel.max_message_length.min(welcome.max_message_length);
         (state.welcome, state.outage) = (welcome, Outage::default());
@@ -149,9 +150,9 @@ impl Connection {
         self.raise(MQCC_OK, MQRC_RECONNECTED);
         let mut state = self.state.lock();
         if state.released {
-            let _ = writer.shutdown(std::net::Shutdown::Both);
+            reader.get_ref().close();
         }
-        state.link = Link::up(writer);
+        state.link = Link::Up(reader.get_ref().clone());
         self.changed.notify_all();
         reader
     }

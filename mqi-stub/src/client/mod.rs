@@ -18,6 +18,7 @@ mod objects;
 mod profile;
 mod properties;
 mod put;
+mod socket;
 mod status;
 mod structure;
 mod subscriptions;

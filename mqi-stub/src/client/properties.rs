@@ -112,11 +112,10 @@ pub(super) unsafe fn read_name(name: PMQVOID) -> Result<String> {
     require(!name.is_null(), MQRC_PROPERTY_NAME_ERROR)?;
     // SAFETY: a property name is an MQCHARV.
     let name = unsafe {
-        structure::read_string(
-            name.cast(),
-            &name.cast::<MQCHARV>().read_unaligned(),
-            MQRC_PROPERTY_NAME_ERROR,
-        )
+        let mut field = name.cast::<MQCHARV>().read_unaligned();
+        // IBM's Node client leaves the offset uninitialised beside a pointer, so MQ evidently ignores it.
+        field.VSOffset = if field.VSPtr.is_null() { field.VSOffset } else { 0 };
+        structure::read_string(name.cast(), &field, MQRC_PROPERTY_NAME_ERROR)
     }?;
     require((1..=MQ_MAX_PROPERTY_NAME_LENGTH as usize).contains(&name.len()), MQRC_PROPERTY_NAME_LENGTH_ERR)?;
     if name.starts_with("Root.") {

@@ -261,6 +261,7 @@ impl Cluster {
     /// Decides the fate of each connect, and each call that goes to a queue manager, made in this process.
     ///
     /// The closure replaces any earlier one. It runs on the caller's thread, and may block or act on the cluster.
+    /// One that owns an `Arc` of the cluster keeps it running until [`stop_intercepting`](Self::stop_intercepting).
     pub fn intercept(&self, decide: impl Fn(&Call<'_>) -> Fault + Send + Sync + 'static) {
         self.profile.intercept(Some(Arc::new(decide)));
     }

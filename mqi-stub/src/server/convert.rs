@@ -10,24 +10,41 @@ use crate::codepage::CodePage;
 use crate::reason::{Options, Reason, Result};
 use crate::wire::{Content, Get};
 
+/// A message's headers as they were put. MQ returns them byte for byte.
+#[derive(Clone)]
+pub(super) struct AsPut {
+    md: MQMD,
+    headers: Vec<u8>,
+    payload_length: usize,
+    /// How many of the message's properties, from the first, they hold.
+    properties: usize,
+}
+
 /// Moves the properties of a message being put out of its MQRFH2 headers.
-pub(super) fn absorb_properties(content: &mut Content) -> Result<()> {
+pub(super) fn absorb_properties(content: &mut Content) -> Result<Option<Box<AsPut>>> {
     if content.md.Format != MQFMT_RF_HEADER_2 {
-        return Ok(());
+        return Ok(None);
     }
     let mut chain = Chain::parse(&content.md, &content.body)?;
-    if let Some(mut properties) = chain.take_properties()? {
-        properties.retain(|property| content.properties.iter().all(|other| other.name != property.name));
-        content.properties.splice(..0, properties);
-        let encoding = content.md.Encoding;
-        content.body = chain.assemble(&mut content.md, encoding)?;
-    }
-    Ok(())
+    let Some(mut properties) = chain.take_properties()? else { return Ok(None) };
+    let (md, payload_length) = (content.md, chain.payload.len());
+    let headers = content.body[..content.body.len() - payload_length].to_vec();
+    let as_put = AsPut { md, headers, payload_length, properties: properties.len() };
+    properties.retain(|property| content.properties.iter().all(|other| other.name != property.name));
+    let unchanged = properties.len() == as_put.properties && !properties.is_empty();
+    content.properties.splice(..0, properties);
+    content.body = chain.assemble(&mut content.md, md.Encoding)?;
+    Ok(unchanged.then(|| Box::new(as_put)))
 }
 
 /// Returns the content's length before it was cut, and the warning that goes with it.
-pub(super) fn present(content: &mut Content, get: &Get, property_control: MQLONG) -> Result<(usize, Reason)> {
-    place_properties(content, get, property_control)?;
+pub(super) fn present(
+    content: &mut Content,
+    as_put: Option<&AsPut>,
+    get: &Get,
+    property_control: MQLONG,
+) -> Result<(usize, Reason)> {
+    place_properties(content, as_put, get, property_control)?;
     let mut length = content.body.len();
     let truncated = length > get.buffer_length;
     let accepts_truncation = get.options.has(MQGMO_ACCEPT_TRUNCATED_MSG);
@@ -69,7 +86,12 @@ pub(super) fn present(content: &mut Content, get: &Get, property_control: MQLONG
 }
 
 /// Leaves in `properties` what goes to the message handle. The rest is dropped or goes into an MQRFH2.
-fn place_properties(content: &mut Content, get: &Get, property_control: MQLONG) -> Result<()> {
+fn place_properties(
+    content: &mut Content,
+    as_put: Option<&AsPut>,
+    get: &Get,
+    property_control: MQLONG,
+) -> Result<()> {
     let control = match get.options {
         options if options.has(MQGMO_PROPERTIES_IN_HANDLE) => return Ok(()),
         options if options.has(MQGMO_NO_PROPERTIES) => MQPROP_NONE,
@@ -78,7 +100,7 @@ fn place_properties(content: &mut Content, get: &Get, property_control: MQLONG) 
         _ if get.has_message_handle && property_control != MQPROP_FORCE_MQRFH2 => return Ok(()),
         _ => property_control,
     };
-    let properties = std::mem::take(&mut content.properties);
+    let mut properties = std::mem::take(&mut content.properties);
     let for_jms =
         |name: String| ["mcd.", "jms.", "usr.", "mqext."].iter().any(|folder| name.starts_with(folder));
     let in_header = match control {
@@ -86,7 +108,17 @@ fn place_properties(content: &mut Content, get: &Get, property_control: MQLONG) 
         MQPROP_COMPATIBILITY => properties.iter().any(|property| for_jms(property.qualified_name())),
         _ => !properties.is_empty(),
     };
-    if in_header {
+    if let Some(AsPut { md, headers, payload_length, properties: held }) = as_put.filter(|_| in_header) {
+        content.body.splice(..content.body.len() - payload_length, headers.iter().copied());
+        content.md = MQMD {
+            Format: md.Format,
+            CodedCharSetId: md.CodedCharSetId,
+            Encoding: md.Encoding,
+            ..content.md
+        };
+        properties.drain(..*held);
+    }
+    if in_header && !properties.is_empty() {
         let whole = |_| Chain {
             headers: Vec::new(),
             layout: crate::chain::layout_of(&content.md),

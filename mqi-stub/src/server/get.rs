@@ -140,7 +140,8 @@ impl World {
         let next = Successor::of(&content).filter(|_| get.options.has(MQGMO_LOGICAL_ORDER));
         let defaults = self.defaults(&self.sessions[&session].handles[&get.handle].object);
         let property_control = defaults.unwrap_or(&queue.attributes).integer(MQIA_PROPERTY_CONTROL);
-        let (full_length, warning) = convert::present(&mut content, get, property_control)?;
+        let (full_length, warning) =
+            convert::present(&mut content, first.as_put.as_deref(), get, property_control)?;
         let queue_name = queue.name().to_owned();
 
         let handle = self.handle(session, get.handle)?;

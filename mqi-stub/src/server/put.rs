@@ -2,6 +2,7 @@
 
 use mqi_sys::*;
 
+use super::convert::AsPut;
 use super::groups::{self, Successor};
 use super::open::{Handle, Object};
 use super::queue::Message;
@@ -95,13 +96,14 @@ impl World {
         let returned_md = put.content.md;
         self.complete_descriptor(session, &handle.object, &mut put.content.md)?;
         let next_put = Successor::of(&put.content).filter(|_| logical_order);
-        convert::absorb_properties(&mut put.content)?;
+        let as_put = convert::absorb_properties(&mut put.content)?
+            .filter(|_| put.content.md.MsgFlags.only(MQMF_MSG_IN_GROUP | MQMF_LAST_MSG_IN_GROUP));
 
         let warning = match &handle.object {
             Object::Topic(topic) => self.publish(session, topic, Message::new(put.content), put.options),
             Object::Queue { route, .. } => {
                 require(!put.options.has(MQPMO_RETAIN | MQPMO_NOT_OWN_SUBS), MQRC_OPTIONS_ERROR)?;
-                self.enqueue(session, route, put.content, syncpoint)?;
+                self.enqueue(session, route, put.content, as_put, syncpoint)?;
                 if returned_md.Priority > 9 { MQRC_PRIORITY_EXCEEDS_MAXIMUM } else { MQRC_NONE }
             }
             _ => return Err(MQRC_NOT_OPEN_FOR_OUTPUT),
@@ -124,13 +126,17 @@ impl World {
         session: SessionId,
         route: &Route,
         content: Content,
+        as_put: Option<Box<AsPut>>,
         syncpoint: bool,
     ) -> Result<()> {
         let (max_length, room) = match route {
             Route::Local(queue) => self.queue(*queue).map(|queue| (queue.max_length(), queue.room()))?,
             _ => (usize::MAX, usize::MAX),
         };
-        let messages: Vec<_> = groups::split(content, max_length).into_iter().map(Message::new).collect();
+        let messages: Vec<_> = groups::split(content, max_length)
+            .into_iter()
+            .map(|content| Message { as_put: as_put.clone(), ..Message::new(content) })
+            .collect();
         require(messages.len() == 1 || messages.len() <= room, MQRC_Q_FULL)?;
         let expires = messages.first().and_then(|message| message.expires);
         for message in messages {

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use mqi_sys::*;
 
+use super::convert::AsPut;
 use super::{Attributes, MemberId, QueueId, SessionId, World};
 use crate::StoredMessage;
 use crate::reason::{Result, require};
@@ -20,13 +21,15 @@ type Index = BTreeSet<([u8; 24], Position)>;
 pub(crate) struct Message {
     pub(super) content: Content,
     pub(super) expires: Option<Instant>,
+    /// Kept when the properties came in MQRFH2 headers, which a get can ask to have back.
+    pub(super) as_put: Option<Box<AsPut>>,
 }
 
 impl Message {
     pub(super) fn new(content: Content) -> Self {
         let lifetime =
             u64::try_from(content.md.Expiry).ok().map(|tenths| Duration::from_millis(tenths * 100));
-        Self { content, expires: lifetime.map(|lifetime| Instant::now() + lifetime) }
+        Self { content, as_put: None, expires: lifetime.map(|lifetime| Instant::now() + lifetime) }
     }
 
     pub(super) fn is_persistent(&self) -> bool {

@@ -85,16 +85,16 @@ fn passes(record: &Record, filter: &Parameter) -> Result<bool> {
 fn narrow(command: &Pcf, records: Vec<Record>, list: MQLONG, always: &[MQLONG]) -> Result<Vec<Record>> {
     let single = command.int(list).map(|id| vec![id]);
     let wanted = command.ints(list).or(single.as_deref()).filter(|ids| !ids.contains(&MQIACF_ALL));
+    let filter = command.iter().find(|parameter| is_filter(parameter));
+    let is_wanted = |id| {
+        always.contains(&id)
+            || filter.is_some_and(|f| f.id == id)
+            || wanted.is_none_or(|ids| ids.contains(&id))
+    };
     let mut kept = Vec::new();
     for mut record in records {
-        if command
-            .iter()
-            .find(|parameter| is_filter(parameter))
-            .map_or(Ok(true), |filter| passes(&record, filter))?
-        {
-            record.retain(|parameter| {
-                always.contains(&parameter.id) || wanted.is_none_or(|ids| ids.contains(&parameter.id))
-            });
+        if filter.map_or(Ok(true), |filter| passes(&record, filter))? {
+            record.retain(|parameter| is_wanted(parameter.id));
             kept.push(record);
         }
     }
