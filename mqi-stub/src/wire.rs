@@ -204,6 +204,7 @@ pub(crate) struct Subscribe {
     pub user_data: String,
     pub correlation_id: [u8; 24],
     pub priority: MQLONG,
+    pub lifetime: Option<Duration>,
 }
 
 impl Subscribe {

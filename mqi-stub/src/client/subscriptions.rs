@@ -1,5 +1,7 @@
 //! MQSUB and MQSUBRQ.
 
+use std::time::Duration;
+
 use mqi_sys::*;
 
 use super::connection;
@@ -31,10 +33,9 @@ fn check(sd: &MQSD) -> Result<()> {
     let consistent = EXCLUSIVE_OPTIONS.into_iter().all(|group| options.at_most_one_of(group));
     require(options.only(known) && options.has(ACCESS) && consistent, MQRC_OPTIONS_ERROR)?;
     require(options.at_most_one_of(MQSO_MANAGED | MQSO_SET_CORREL_ID), MQRC_OPTIONS_ERROR)?;
-    if options.has(UNMODELLED) || sd.SubExpiry != MQEI_UNLIMITED || sd.SubLevel != 1 {
-        return Err(not_modelled(
-            "grouped or expiring subscriptions, their levels, or their identity context",
-        ));
+    require(sd.SubExpiry == MQEI_UNLIMITED || sd.SubExpiry > 0, MQRC_EXPIRY_ERROR)?;
+    if options.has(UNMODELLED) || sd.SubLevel != 1 {
+        return Err(not_modelled("grouped subscriptions, their levels, or their identity context"));
     }
     Ok(())
 }
@@ -62,6 +63,7 @@ pub(super) unsafe fn mqsub(hconn: MQHCONN, sd: PMQVOID, hobj: PMQHOBJ, hsub: PMQ
             user_data: sd.string(&sd.SubUserData, MQRC_SUB_USER_DATA_ERROR)?,
             correlation_id: sd.SubCorrelId,
             priority: sd.PubPriority,
+            lifetime: u64::try_from(sd.SubExpiry).ok().map(|tenths| Duration::from_millis(tenths * 100)),
             ..Subscribe::default()
         }
     };

@@ -1,6 +1,7 @@
 //! Publish/subscribe, within one queue manager.
 
 use std::collections::BTreeMap;
+use std::time::Instant;
 
 use mqi_sys::*;
 
@@ -37,6 +38,7 @@ pub(super) struct Subscription {
     pub owner: Option<SessionId>,
     selector: Selector,
     priority: MQLONG,
+    expires: Option<Instant>,
 }
 
 const LASTING_OPTIONS: MQLONG = MQSO_DURABLE
@@ -102,6 +104,7 @@ impl World {
     pub(super) fn subscribe(&mut self, session: SessionId, request: &Subscribe) -> Result<Subscribed> {
         self.check_quiescing(session, request.options)?;
         let member = self.sessions[&session].member;
+        self.expire_subscriptions(member);
         let (id, created) = match self.subscription_named(member, &request.name) {
             Some(id) => (self.resume(member, id, request).map(|()| id)?, false),
             None if request.options.has(MQSO_CREATE) => (self.create_subscription(member, request)?, true),
@@ -146,6 +149,7 @@ impl World {
         subscription.destination = request.destination.as_ref().unwrap_or(&subscription.destination).clone();
         (subscription.user_data, subscription.priority) = (request.user_data.clone(), request.priority);
         subscription.options = request.options & LASTING_OPTIONS;
+        subscription.expires = request.lifetime.map(|lifetime| Instant::now() + lifetime);
         if request.options.has(MQSO_SET_CORREL_ID) {
             subscription.correlation_id = request.correlation_id;
         }
@@ -187,6 +191,7 @@ impl World {
             owner: None,
             selector,
             priority: request.priority,
+            expires: request.lifetime.map(|lifetime| Instant::now() + lifetime),
         };
         self.members[member].topics.subscriptions.insert(id, subscription);
         Ok(id)
@@ -206,6 +211,15 @@ impl World {
             self.remove_subscription(member, id);
         }
         Ok(())
+    }
+
+    pub(super) fn expire_subscriptions(&mut self, member: MemberId) {
+        let subscriptions = self.members[member].topics.subscriptions.iter();
+        let expired = subscriptions
+            .filter(|(_, subscription)| subscription.expires.is_some_and(|at| at <= Instant::now()));
+        for id in expired.map(|(&id, _)| id).collect::<Vec<_>>() {
+            self.remove_subscription(member, id);
+        }
     }
 
     /// A managed queue goes too, once no handle is open on it.
@@ -261,6 +275,7 @@ impl World {
         options: MQLONG,
     ) -> Reason {
         let (member, syncpoint) = (self.sessions[&session].member, options.has(MQPMO_SYNCPOINT));
+        self.expire_subscriptions(member);
         message.content.properties.retain(|property| !property.name.starts_with("mqps."));
         if options.has(MQPMO_SUPPRESS_REPLYTO) {
             (message.content.md.ReplyToQ, message.content.md.ReplyToQMgr) =

@@ -76,3 +76,17 @@ fn only_a_durable_subscription_keeps_its_publications_through_a_restart() {
     drop(client);
     assert_eq!(cluster.queues("QM1"), queues);
 }
+
+#[test]
+fn a_subscription_expires() {
+    let cluster = Cluster::single().unwrap();
+    let client = Client::new(&cluster, 0);
+    let mut sd = MQSD {
+        Options: MQSO_CREATE | MQSO_MANAGED,
+        ObjectString: string("t"),
+        SubExpiry: 1,
+        ..MQSD::DEFAULT
+    };
+    call!(MQSUB(client.hconn, void(&mut sd), &mut 0, &mut 0)).unwrap();
+    cluster.wait_until(|_| publish(&client, "t", MQPMO_WARN_IF_NO_SUBS_MATCHED) == Err(MQRC_NO_SUBS_MATCHED));
+}

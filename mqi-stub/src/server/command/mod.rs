@@ -135,6 +135,7 @@ impl World {
 
     fn execute(&mut self, member: MemberId, command: &Pcf) -> Result<Vec<Record>> {
         require([MQCFT_COMMAND, MQCFT_COMMAND_XR].contains(&command.kind()), MQRCCF_CFH_TYPE_ERROR)?;
+        self.expire_subscriptions(member);
         match command.code() {
             MQCMD_PING_Q_MGR => accept_only(command, &[]).and_then(|()| done()),
             MQCMD_INQUIRE_Q_MGR => {
