@@ -1,0 +1,39 @@
+//! The API for async Rust, on Tokio.
+//!
+//! Every MQI call runs on a thread that may block, never on one of the runtime's. Dropping a future loses no
+//! message and leaves no unit of work open:
+//!
+//! | Dropped future | What happens |
+//! |---|---|
+//! | a get | the message, if one was taken, goes back to its queue |
+//! | a put, an acknowledgement or a commit | it may still take effect, whole |
+//! | any other call of a [`Transaction`] | the whole transaction is backed out |
+//! | [`Connection::transaction`] | it is backed out, unless its commit has begun |
+//! | a request | it may still be sent, and its reply is discarded |
+//! | [`serve`] | the workers finish the requests in hand, and stop |
+//!
+//! ```no_run
+//! # async fn example() -> mqi::Result<()> {
+//! let conn = mqi::aio::Connection::connect(&mqi::ConnectOptions::new("QM1")).await?;
+//! let orders = conn.open("ORDERS", &mqi::OpenOptions::new().input().output()).await?;
+//! orders.put("10 widgets").await?;
+//! let order = orders.get(std::time::Duration::from_secs(5)).await?;
+//! # Ok(()) }
+//! ```
+
+mod connection;
+mod offload;
+#[cfg(feature = "pool")]
+mod pool;
+mod queue;
+mod requester;
+mod responder;
+mod transaction;
+
+pub use connection::Connection;
+#[cfg(feature = "pool")]
+pub use pool::{Manager, Pool, PoolError, pool};
+pub use queue::{Delivery, Queue};
+pub use requester::Requester;
+pub use responder::{responder, serve};
+pub use transaction::Transaction;

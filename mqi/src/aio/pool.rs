@@ -1,0 +1,52 @@
+use std::time::Duration;
+
+use deadpool::managed::{self, Metrics, RecycleError, RecycleResult};
+
+use super::Connection;
+use crate::{ConnectOptions, Error, Result, State};
+
+/// Long enough for a backout that is under way.
+const LONGEST_RETURN: Duration = Duration::from_secs(1);
+
+/// A `deadpool` pool of [`Connection`]s. One that has ended, or whose unit of work is in use, is never lent again.
+pub type Pool = managed::Pool<Manager>;
+
+/// Why a [`Pool`] lent no connection.
+pub type PoolError = managed::PoolError<Error>;
+
+/// Makes and checks the connections of a [`Pool`].
+#[derive(Debug)]
+pub struct Manager(ConnectOptions);
+
+/// A pool of up to `size` connections, each made when it is first needed.
+pub fn pool(options: ConnectOptions, size: usize) -> Result<Pool> {
+    if size == 0 {
+        return Err(Error::invalid("a pool needs room for at least one connection"));
+    }
+    Pool::builder(Manager(options))
+        .max_size(size)
+        .runtime(deadpool::Runtime::Tokio1)
+        .build()
+        .map_err(Error::invalid)
+}
+
+impl managed::Manager for Manager {
+    type Type = Connection;
+    type Error = Error;
+
+    async fn create(&self) -> Result<Connection> {
+        Connection::connect(&self.0).await
+    }
+
+    async fn recycle(&self, connection: &mut Connection, _: &Metrics) -> RecycleResult<Error> {
+        let health = connection.health();
+        match (health.state, health.last_error) {
+            (State::Ended, Some(error)) => Err(RecycleError::Backend(error)),
+            // Only the pool forgets it. Whoever holds a delivery or a clone can still finish.
+            _ if !connection.is_at_rest(LONGEST_RETURN).await => {
+                Err(RecycleError::message("its unit of work is still in use"))
+            }
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,130 @@
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use tokio::sync::mpsc::{self, error::TryRecvError};
+use tokio::sync::oneshot;
+
+use super::Connection;
+use crate::{
+    Address, Error, ErrorKind, Message, MessageId, RequestOptions, Result, SendOptions, sync, trace,
+};
+
+/// While replies are awaited, a new request waits for a get of at most this long.
+const SHORTEST_WAIT: Duration = Duration::from_millis(1);
+const LONGEST_WAIT: Duration = Duration::from_millis(32);
+
+/// A [`Requester`](crate::Requester) that any number of tasks use at once. Its clones share it.
+///
+/// Requests beyond [`RequestOptions::max_in_flight`] wait their turn, and their timeout starts when they are sent.
+#[derive(Clone, Debug)]
+pub struct Requester(mpsc::Sender<Request>);
+
+struct Request {
+    message: Message,
+    options: SendOptions,
+    caller: trace::Caller,
+    reply: oneshot::Sender<Result<Message>>,
+}
+
+impl Requester {
+    /// Opens the request queue and a temporary reply queue.
+    pub async fn new(connection: &Connection, queue: impl Into<Address>) -> Result<Self> {
+        Self::with_options(connection, queue, RequestOptions::new()).await
+    }
+
+    /// Opens the request queue and the reply queue, and starts a thread that ends with the last clone.
+    pub async fn with_options(
+        connection: &Connection,
+        queue: impl Into<Address>,
+        options: RequestOptions,
+    ) -> Result<Self> {
+        let address = queue.into();
+        let start = move |connection: &crate::Connection| {
+            let backlog = options.max_in_flight.min(1024);
+            let requester = crate::Requester::with_options(connection, address, options)?;
+            let (sender, requests) = mpsc::channel(backlog);
+            sync::spawn("mqi-requester", move || {
+                Pump { requester, requests, callers: HashMap::new() }.run()
+            })?;
+            Ok(Self(sender))
+        };
+        connection.call(start).await
+    }
+
+    /// Sends a request and waits for its reply.
+    pub async fn request(&self, message: impl Into<Message>) -> Result<Message> {
+        self.request_with(message, SendOptions::new()).await
+    }
+
+    /// Like [`request`](Self::request), with options.
+    pub async fn request_with(&self, message: impl Into<Message>, options: SendOptions) -> Result<Message> {
+        let gone = || Error::new(ErrorKind::Closed, "the requester's thread has ended");
+        let room = self.0.reserve().await.map_err(|_| gone())?;
+        let (reply, outcome) = oneshot::channel();
+        room.send(Request { message: message.into(), options, caller: trace::Caller::current(), reply });
+        outcome.await.map_err(|_| gone())?
+    }
+}
+
+struct Pump {
+    requester: crate::Requester,
+    requests: mpsc::Receiver<Request>,
+    callers: HashMap<MessageId, (oneshot::Sender<Result<Message>>, trace::Pending)>,
+}
+
+impl Pump {
+    fn run(mut self) {
+        let mut last_sent = Instant::now();
+        loop {
+            // Each turn sends what is there, and then makes at least one get.
+            for _ in 0..self.requests.len().max(1) {
+                if !self.requester.has_room() {
+                    break;
+                }
+                let request = match self.requester.in_flight() {
+                    0 => self.requests.blocking_recv().ok_or(TryRecvError::Disconnected),
+                    _ => self.requests.try_recv(),
+                };
+                match request {
+                    Ok(request) => self.send(request),
+                    Err(TryRecvError::Empty) => break,
+                    Err(TryRecvError::Disconnected) => return,
+                }
+                last_sent = Instant::now();
+                self.hand_out();
+            }
+            if self.requests.is_closed() {
+                return;
+            }
+            // The longer it has been quiet, the less likely is another request.
+            if let Err(error) =
+                self.requester.advance((last_sent.elapsed() / 4).clamp(SHORTEST_WAIT, LONGEST_WAIT))
+            {
+                self.requester.fail_all(&error);
+            }
+            self.hand_out();
+        }
+    }
+
+    fn send(&mut self, request: Request) {
+        if request.reply.is_closed() {
+            return;
+        }
+        let (outcome, span) = request.caller.resume(|| {
+            let span = trace::request(|| self.requester.target_name());
+            (self.requester.send_with(&request.message, request.options), span.leave())
+        });
+        match outcome {
+            Ok(id) => drop(self.callers.insert(id, (request.reply, span))),
+            Err(error) => drop(request.reply.send(span.enter().finish(Err(error), |_| None))),
+        }
+    }
+
+    fn hand_out(&mut self) {
+        while let Some(reply) = self.requester.take_finished() {
+            if let Some((caller, span)) = self.callers.remove(&reply.request) {
+                drop(caller.send(span.enter().finish(reply.outcome, |_| Some(reply.request))));
+            }
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! Carries properties through two message handles, which a link makes once and reuses.
+
+use mqi_sys::*;
+
+use super::properties::{Properties, Value};
+use crate::verbs::Link;
+use crate::{Ccsid, Error, Reason, Result};
+
+const FIRST_VALUE_ROOM: usize = 1024;
+
+#[derive(Default)]
+pub(crate) struct PropertyHandles {
+    incoming: Option<MQHMSG>,
+    /// The handle for puts, and what it holds, so that only changes cost a call.
+    outgoing: Option<(MQHMSG, Properties)>,
+    name: Vec<u8>,
+    value: Vec<u8>,
+}
+
+impl PropertyHandles {
+    #[inline]
+    pub(crate) fn incoming(&mut self, link: Link) -> Result<MQHMSG> {
+        match self.incoming {
+            Some(handle) => Ok(handle),
+            None => {
+                self.name.resize(MQ_MAX_PROPERTY_NAME_LENGTH as usize + 1, 0);
+                self.value.resize(FIRST_VALUE_ROOM, 0);
+                Ok(*self.incoming.insert(link.create_message_handle()?))
+            }
+        }
+    }
+
+    /// Reads a handle that a get has filled, reusing the strings that `properties` already has.
+    #[inline]
+    pub(crate) fn read(&mut self, link: Link, handle: MQHMSG, properties: &mut Properties) -> Result<()> {
+        let mut count = 0;
+        let outcome = loop {
+            let found = match link.next_property(handle, count == 0, &mut self.name, &mut self.value) {
+                Ok(Some(found)) => found,
+                end => break end.map(drop),
+            };
+            if count == properties.0.len() {
+                properties.0.push((String::new(), Value::Null));
+            }
+            let (name, value) = &mut properties.0[count];
+            if name.as_bytes() != &self.name[..found.name_length] {
+                *name = String::from_utf8_lossy(&self.name[..found.name_length]).into_owned();
+            }
+            decode(found.kind, found.ccsid, &self.value[..found.value_length], value);
+            count += 1;
+        };
+        properties.0.truncate(count);
+        outcome
+    }
+
+    /// The handle to put with.
+    #[inline]
+    pub(crate) fn write(&mut self, link: Link, properties: &Properties) -> Result<MQHMSG> {
+        if properties.is_empty() { Ok(MQHM_NONE) } else { self.update(link, properties) }
+    }
+
+    fn update(&mut self, link: Link, wanted: &Properties) -> Result<MQHMSG> {
+        let (handle, held) = match &mut self.outgoing {
+            Some(outgoing) => outgoing,
+            empty => empty.insert((link.create_message_handle()?, Properties::new())),
+        };
+        let handle = *handle;
+        copy_changes(link, handle, held, wanted).map(|()| handle).inspect_err(|_| {
+            // What it holds is no longer known, and must not leak into the next message.
+            drop(link.delete_message_handle(handle));
+            self.outgoing = None;
+        })
+    }
+
+    pub(crate) fn release(&mut self, link: Link) {
+        let outgoing = self.outgoing.take().map(|(handle, _)| handle);
+        for handle in [self.incoming.take(), outgoing].into_iter().flatten() {
+            // MQDISC, which follows, frees it if this cannot.
+            drop(link.delete_message_handle(handle));
+        }
+    }
+}
+
+fn copy_changes(link: Link, handle: MQHMSG, held: &mut Properties, wanted: &Properties) -> Result<()> {
+    let alike = held.0.iter().zip(&wanted.0).take_while(|(held, wanted)| held.0 == wanted.0).count();
+    for (name, _) in held.0.drain(alike..) {
+        link.delete_property(handle, &name)?;
+    }
+    for (index, (name, value)) in wanted.0.iter().enumerate() {
+        match held.0.get_mut(index) {
+            // Floats are always set, because 0.0 equals -0.0.
+            Some((_, old)) if old == value && !matches!(value, Value::F32(_) | Value::F64(_)) => continue,
+            Some((_, Value::Text(old))) if value.as_str().is_some() => {
+                value.as_str().unwrap_or("").clone_into(old)
+            }
+            Some((_, old)) => *old = value.clone(),
+            None => held.0.push((name.clone(), value.clone())),
+        }
+        set(link, handle, name, value).map_err(|error| error.on(format_args!("the property {name:?}")))?;
+    }
+    Ok(())
+}
+
+fn set(link: Link, handle: MQHMSG, name: &str, value: &Value) -> Result<()> {
+    let set = |kind, bytes: &[u8]| link.set_property(handle, name, kind, bytes);
+    let warning = match value {
+        Value::Null => set(MQTYPE_NULL, &[]),
+        Value::Bool(flag) => set(MQTYPE_BOOLEAN, &MQLONG::from(*flag).to_ne_bytes()),
+        Value::I8(number) => set(MQTYPE_INT8, &number.to_ne_bytes()),
+        Value::I16(number) => set(MQTYPE_INT16, &number.to_ne_bytes()),
+        Value::I32(number) => set(MQTYPE_INT32, &number.to_ne_bytes()),
+        Value::I64(number) => set(MQTYPE_INT64, &number.to_ne_bytes()),
+        Value::F32(number) => set(MQTYPE_FLOAT32, &number.to_ne_bytes()),
+        Value::F64(number) => set(MQTYPE_FLOAT64, &number.to_ne_bytes()),
+        Value::Text(text) => set(MQTYPE_STRING, text.as_bytes()),
+        Value::Bytes(bytes) => set(MQTYPE_BYTE_STRING, bytes),
+    }?;
+    if warning == Reason::NONE { Ok(()) } else { Err(Error::call("MQSETMP", warning)) }
+}
+
+/// Whatever cannot be read as its stated type is kept as its bytes.
+fn decode(kind: MQLONG, ccsid: Ccsid, bytes: &[u8], value: &mut Value) {
+    let typed = match kind {
+        MQTYPE_NULL => Some(Value::Null),
+        MQTYPE_BOOLEAN => Some(Value::Bool(bytes.iter().any(|&byte| byte != 0))),
+        MQTYPE_INT8 => bytes.try_into().ok().map(i8::from_ne_bytes).map(Value::I8),
+        MQTYPE_INT16 => bytes.try_into().ok().map(i16::from_ne_bytes).map(Value::I16),
+        MQTYPE_INT32 => bytes.try_into().ok().map(i32::from_ne_bytes).map(Value::I32),
+        MQTYPE_INT64 => bytes.try_into().ok().map(i64::from_ne_bytes).map(Value::I64),
+        MQTYPE_FLOAT32 => bytes.try_into().ok().map(f32::from_ne_bytes).map(Value::F32),
+        MQTYPE_FLOAT64 => bytes.try_into().ok().map(f64::from_ne_bytes).map(Value::F64),
+        MQTYPE_STRING if ccsid == Ccsid::UTF_8 => match (str::from_utf8(bytes), &mut *value) {
+            (Ok(text), Value::Text(old)) => return text.clone_into(old),
+            (text, _) => text.ok().map(Value::from),
+        },
+        _ => None,
+    };
+    *value = typed.unwrap_or_else(|| bytes.into());
+}

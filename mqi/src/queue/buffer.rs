@@ -1,0 +1,55 @@
+/// The most that MQ allows.
+pub(crate) const LARGEST_MESSAGE: usize = 100 << 20;
+/// The limit of a channel that nobody has changed. MQ can refuse a buffer above its channel's limit.
+const USUAL_LIMIT: usize = 4 << 20;
+const SMALLEST: usize = 16 << 10;
+const SMALL_RUN: u32 = 64;
+
+/// The room to offer a queue's next message: enough that one MQGET will do, without keeping a giant's.
+pub(crate) struct BufferSize {
+    pub(super) room: usize,
+    /// Set once MQ has refused a buffer, after which no spare room is offered.
+    exact: bool,
+    small_messages: u32,
+    largest_small: usize,
+}
+
+impl Default for BufferSize {
+    fn default() -> Self {
+        Self { room: SMALLEST, exact: false, small_messages: 0, largest_small: 0 }
+    }
+}
+
+impl BufferSize {
+    #[inline]
+    pub(super) fn fitted(&mut self, length: usize) {
+        if self.room > SMALLEST {
+            self.shrink_after_small_run(length);
+        }
+    }
+
+    fn shrink_after_small_run(&mut self, length: usize) {
+        if length >= self.room / 4 {
+            (self.small_messages, self.largest_small) = (0, 0);
+            return;
+        }
+        self.small_messages += 1;
+        self.largest_small = self.largest_small.max(length);
+        if self.small_messages == SMALL_RUN {
+            self.resize(self.largest_small, false);
+        }
+    }
+
+    /// Makes room for `length` bytes. Conversion to UTF-8 can triple them.
+    pub(super) fn resize(&mut self, length: usize, will_be_converted: bool) {
+        let ample = if will_be_converted { length.saturating_mul(3) } else { length + length / 4 };
+        let limit = if length <= USUAL_LIMIT { USUAL_LIMIT } else { LARGEST_MESSAGE };
+        self.room = if self.exact { length } else { ample.clamp(SMALLEST, limit).max(length) };
+        (self.small_messages, self.largest_small) = (0, 0);
+    }
+
+    /// Starts again from nothing, so that the next MQGET learns the length that is really needed.
+    pub(super) fn refused(&mut self) {
+        *self = Self { room: 0, exact: true, ..Self::default() };
+    }
+}

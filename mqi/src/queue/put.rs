@@ -1,0 +1,95 @@
+use mqi_sys::*;
+
+use super::get::Scope;
+use crate::message::Parts;
+use crate::recovery::{Call, Effect, Session, SharedCore};
+use crate::verbs::{ObjectName, PutRequest};
+use crate::{Address, Error, MessageId, PutOptions, Queue, Reason, Result, field, trace};
+
+#[derive(Clone, Copy)]
+pub(crate) enum Destination<'a> {
+    Open(&'a Queue),
+    Named(&'a Address, &'a ObjectName),
+}
+
+impl Destination<'_> {
+    fn name(self) -> String {
+        match self {
+            Self::Open(queue) => queue.name(),
+            Self::Named(address, _) => address.to_string(),
+        }
+    }
+}
+
+#[inline(always)]
+pub(crate) fn put(
+    core: &SharedCore,
+    to: Destination<'_>,
+    parts: &Parts<'_>,
+    options: &PutOptions<'_>,
+    scope: Scope,
+) -> Result<MessageId> {
+    let span = trace::send(|| to.name());
+    let traced = span.inject(parts.properties);
+    let parts = Parts { properties: traced.as_ref().unwrap_or(parts.properties), ..*parts };
+    let effect = if scope == Scope::Alone { Effect::Once } else { Effect::InWork };
+    let outcome = core.run(Call::new(effect), |session| match scope {
+        Scope::Alone => put_once(core, session, to, &parts, options, MQPMO_NO_SYNCPOINT),
+        Scope::InTransaction => session.in_work(&core.monitor, "MQPUT", |session| {
+            Ok((put_once(core, session, to, &parts, options, MQPMO_SYNCPOINT)?, true))
+        }),
+    });
+    span.finish(outcome.map_err(|error| error.on(to.name())), |id| Some(*id))
+}
+
+#[inline(always)]
+fn put_once(
+    core: &SharedCore,
+    session: &mut Session,
+    to: Destination<'_>,
+    parts: &Parts<'_>,
+    options: &PutOptions<'_>,
+    syncpoint: MQLONG,
+) -> Result<MessageId> {
+    let link = session.link;
+    let mut descriptor = *parts.descriptor;
+    let mut request = PutRequest {
+        options: options.flags | syncpoint,
+        context: 0,
+        properties: session.handles.write(link, parts.properties)?,
+    };
+    if let Some(queue) = options.context_from {
+        request.context = session.objects.usable(queue.slot_in(core)?, link)?.handle;
+    }
+    if let Some(queue) = options.reply_to {
+        session.objects.usable(queue.slot_in(core)?, link)?;
+        // A blank queue manager is filled in by whichever one takes the put.
+        (descriptor.ReplyToQ, descriptor.ReplyToQMgr) =
+            (field::name("reply queue name", &queue.name())?, MQMD::DEFAULT.ReplyToQMgr);
+    }
+    if options.flags & MQPMO_ASYNC_RESPONSE != 0 {
+        session.unconfirmed.add(syncpoint == MQPMO_SYNCPOINT, core.monitor.breaks())?;
+    }
+    let warning = match to {
+        Destination::Named(_, object) => link.put_one(object, &mut descriptor, request, parts.body)?,
+        Destination::Open(queue) => {
+            let object = session.objects.usable(queue.slot_in(core)?, link)?;
+            if options.flags & MQPMO_LOGICAL_ORDER == 0 {
+                link.put(object.handle, &mut descriptor, request, parts.body)?
+            } else {
+                let breaks = core.monitor.breaks();
+                object.check_position(breaks)?;
+                descriptor.Version = MQMD_VERSION_2;
+                let warning = link.put(object.handle, &mut descriptor, request, parts.body)?;
+                // Inside a transaction, a break backs the whole group out instead.
+                object.position = (syncpoint != MQPMO_SYNCPOINT && super::get::continues_group(&descriptor))
+                    .then_some(breaks);
+                warning
+            }
+        }
+    };
+    if warning != Reason::NONE {
+        log::warn!("{}", Error::call("MQPUT", warning).on(to.name()));
+    }
+    Ok(MessageId(descriptor.MsgId))
+}

@@ -1,0 +1,54 @@
+use crate::{Message, MessageId, Properties, Result};
+
+pub(crate) struct Span;
+
+impl Span {
+    #[inline(always)]
+    pub(super) fn start(_: &str, _: &str, _: &str, _: impl FnOnce() -> String, _: Option<&Message>) -> Self {
+        Self
+    }
+
+    #[inline(always)]
+    pub(crate) fn inject(&self, _: &Properties) -> Option<Properties> {
+        None
+    }
+
+    #[inline(always)]
+    pub(crate) fn link_to(&self, _: Option<&Message>) {}
+
+    #[inline(always)]
+    pub(crate) fn finish<T>(self, outcome: Result<T>, _: impl FnOnce(&T) -> Option<MessageId>) -> Result<T> {
+        outcome
+    }
+}
+
+#[cfg(feature = "tokio")]
+pub(super) mod threads {
+    use super::Span;
+
+    pub(crate) struct Caller;
+
+    impl Caller {
+        pub(crate) fn current() -> Self {
+            Self
+        }
+
+        pub(crate) fn resume<T>(self, job: impl FnOnce() -> T) -> T {
+            job()
+        }
+    }
+
+    pub(crate) struct Pending;
+
+    impl Span {
+        pub(crate) fn leave(self) -> Pending {
+            Pending
+        }
+    }
+
+    impl Pending {
+        pub(crate) fn enter(self) -> Span {
+            Span
+        }
+    }
+}

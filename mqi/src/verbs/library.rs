@@ -1,0 +1,52 @@
+use std::fmt;
+use std::path::Path;
+
+use mqi_sys::{Flavor, Verbs};
+
+use crate::{Binding, Result};
+
+/// An implementation of the MQI: IBM's library, or a test double. It is never unloaded.
+#[derive(Clone, Copy)]
+pub struct Library {
+    pub(super) verbs: &'static Verbs,
+}
+
+impl Library {
+    /// Finds IBM's library, as [`connect`](crate::ConnectOptions::connect) does by default.
+    ///
+    /// If `MQI_LIBRARY` is set, only that file is tried. Otherwise the search goes through
+    /// `MQ_INSTALLATION_PATH`, the loader's path and the platform's default install.
+    pub fn find(binding: Binding) -> Result<Self> {
+        let flavor = match binding {
+            Binding::Client => Flavor::Client,
+            Binding::Local => Flavor::Server,
+        };
+        Ok(Self { verbs: mqi_sys::load(flavor)? })
+    }
+
+    /// Loads the library at `path`, and looks nowhere else.
+    ///
+    /// # Safety
+    ///
+    /// The file's code is run. If it exports the MQI's verbs, they must behave as IBM documents.
+    pub unsafe fn load(path: impl AsRef<Path>) -> Result<Self> {
+        // SAFETY: the caller vouches for the file.
+        Ok(Self { verbs: unsafe { mqi_sys::load_from(path.as_ref()) }? })
+    }
+
+    /// Uses a table of verbs.
+    ///
+    /// # Safety
+    ///
+    /// Each function must be callable from any thread, check the handles that it is given, and use its
+    /// pointers only as IBM documents for that verb.
+    pub const unsafe fn from_verbs(verbs: &'static Verbs) -> Self {
+        Self { verbs }
+    }
+}
+
+impl fmt::Debug for Library {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Library").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,126 @@
+//! One thin wrapper per verb: the only `unsafe` code of the crate.
+//!
+//! Every wrapper is sound for any argument. Handles are plain numbers that the library checks, and each
+//! pointer and length that the library sees is made here, from a borrow that outlives the call.
+#![allow(unsafe_code)]
+
+mod callback;
+mod connect;
+mod library;
+mod messages;
+mod objects;
+mod properties;
+mod raw;
+
+use std::ffi::c_void;
+
+pub(crate) use callback::{CallbackData, Registration};
+pub use library::Library;
+pub(crate) use messages::PutRequest;
+use mqi_sys::*;
+pub(crate) use objects::{ObjectName, SubscribeRequest};
+pub use raw::RawConnection;
+
+use crate::{Error, Reason, Result};
+
+/// One MQ connection handle. A [`Connection`](crate::Connection) goes through many in its life.
+#[derive(Clone, Copy)]
+pub(crate) struct Link {
+    verbs: &'static Verbs,
+    handle: MQHCONN,
+}
+
+/// Calls a verb with its completion code and reason appended. Gives the warning, or `Reason::NONE`.
+macro_rules! call {
+    ($verbs:expr, $verb:ident($($argument:expr),*)) => {{
+        let (mut code, mut reason) = (mqi_sys::MQCC_FAILED, mqi_sys::MQRC_UNEXPECTED_ERROR);
+        ($verbs.$verb)($($argument,)* &mut code, &mut reason);
+        match code {
+            mqi_sys::MQCC_OK => Ok(crate::Reason::NONE),
+            mqi_sys::MQCC_WARNING => Ok(crate::Reason(reason)),
+            _ => Err(crate::Error::call(stringify!($verb), crate::Reason(reason))),
+        }
+    }};
+}
+use call;
+
+#[inline]
+fn void<T>(value: &mut T) -> *mut c_void {
+    std::ptr::from_mut(value).cast()
+}
+
+/// A pointer for data that the library only reads, although its signature does not say so.
+#[inline]
+fn input(bytes: &[u8]) -> *mut c_void {
+    if bytes.is_empty() { std::ptr::null_mut() } else { bytes.as_ptr().cast_mut().cast() }
+}
+
+#[inline]
+fn length(length: usize) -> Result<MQLONG> {
+    MQLONG::try_from(length)
+        .map_err(|_| Error::invalid(format_args!("{length} bytes are more than MQ can take")))
+}
+
+/// A variable-length input string. It is valid for as long as `text` is.
+fn variable(text: &str) -> Result<MQCHARV> {
+    Ok(MQCHARV {
+        VSPtr: input(text.as_bytes()),
+        VSLength: length(text.len())?,
+        VSCCSID: crate::Ccsid::UTF_8.0,
+        ..MQCHARV::DEFAULT
+    })
+}
+
+impl Link {
+    pub(crate) fn unconnected(library: Library) -> Self {
+        Self { verbs: library.verbs, handle: MQHC_UNUSABLE_HCONN }
+    }
+
+    pub(crate) fn is_connected(self) -> bool {
+        self.handle != MQHC_UNUSABLE_HCONN
+    }
+
+    pub(crate) fn begin(self) -> Result<Reason> {
+        let mut options = MQBO::DEFAULT;
+        // SAFETY: `options` is a whole MQBO.
+        unsafe { call!(self.verbs, MQBEGIN(self.handle, void(&mut options))) }
+    }
+
+    pub(crate) fn commit(self) -> Result<()> {
+        // SAFETY: the verb takes only the handle.
+        match unsafe { call!(self.verbs, MQCMIT(self.handle)) }? {
+            // MQ can report a backout as a mere warning.
+            Reason::BACKED_OUT => Err(Error::call("MQCMIT", Reason::BACKED_OUT)),
+            _ => Ok(()),
+        }
+    }
+
+    pub(crate) fn back_out(self) -> Result<()> {
+        // SAFETY: the verb takes only the handle.
+        unsafe { call!(self.verbs, MQBACK(self.handle)) }.map(drop)
+    }
+
+    pub(crate) fn status(self, kind: MQLONG) -> Result<MQSTS> {
+        let mut status = MQSTS::DEFAULT;
+        // SAFETY: `status` is a whole MQSTS, and at version 1 the library follows none of its pointers.
+        unsafe { call!(self.verbs, MQSTAT(self.handle, kind, void(&mut status))) }?;
+        Ok(status)
+    }
+
+    /// Backs out first, because MQDISC commits.
+    pub(crate) fn disconnect(&mut self) -> Result<()> {
+        if !self.is_connected() {
+            return Ok(());
+        }
+        let backed_out = self.back_out();
+        let mut handle = std::mem::replace(&mut self.handle, MQHC_UNUSABLE_HCONN);
+        if let Err(error) = backed_out
+            && !error.reason().is_some_and(Reason::is_interruption)
+        {
+            // Work may still be open. Leaking the handle leaves it for the end of the process to back out.
+            return Err(error);
+        }
+        // SAFETY: `handle` is a live local.
+        unsafe { call!(self.verbs, MQDISC(&mut handle)) }.map(drop)
+    }
+}

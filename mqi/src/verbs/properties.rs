@@ -1,0 +1,125 @@
+use mqi_sys::*;
+
+use super::{Link, call, input, length, variable, void};
+use crate::{Ccsid, Error, Reason, Result};
+
+/// Where an inquired property stands in the caller's two buffers.
+pub(crate) struct Found {
+    pub(crate) kind: MQLONG,
+    pub(crate) name_length: usize,
+    pub(crate) value_length: usize,
+    pub(crate) ccsid: Ccsid,
+}
+
+impl Link {
+    pub(crate) fn create_message_handle(self) -> Result<MQHMSG> {
+        let (mut options, mut message) = (MQCMHO::DEFAULT, MQHM_UNUSABLE_HMSG);
+        // SAFETY: both pointers lead to live locals of the right type.
+        unsafe { call!(self.verbs, MQCRTMH(self.handle, void(&mut options), &mut message)) }?;
+        Ok(message)
+    }
+
+    pub(crate) fn delete_message_handle(self, mut message: MQHMSG) -> Result<Reason> {
+        let mut options = MQDMHO::DEFAULT;
+        // SAFETY: both pointers lead to live locals of the right type.
+        unsafe { call!(self.verbs, MQDLTMH(self.handle, &mut message, void(&mut options))) }
+    }
+
+    pub(crate) fn set_property(
+        self,
+        message: MQHMSG,
+        name: &str,
+        kind: MQLONG,
+        value: &[u8],
+    ) -> Result<Reason> {
+        let mut options = MQSMPO { ValueCCSID: Ccsid::UTF_8.0, ..MQSMPO::DEFAULT };
+        let (mut name, mut descriptor) = (variable(name)?, MQPD::DEFAULT);
+        let size = length(value.len())?;
+        // The library reads a number through a typed pointer, so short values get an aligned home.
+        let mut aligned = Aligned([0; 8]);
+        let value = match aligned.0.get_mut(..value.len()) {
+            Some(home) => {
+                home.copy_from_slice(value);
+                void(&mut aligned)
+            }
+            None => input(value),
+        };
+        let (options, name, descriptor) = (void(&mut options), void(&mut name), void(&mut descriptor));
+        // SAFETY: the structures are live locals. The name and the `size` bytes at `value` are only read.
+        unsafe {
+            call!(self.verbs, MQSETMP(self.handle, message, options, name, descriptor, kind, size, value))
+        }
+    }
+
+    pub(crate) fn delete_property(self, message: MQHMSG, name: &str) -> Result<Reason> {
+        let (mut options, mut name) = (MQDMPO::DEFAULT, variable(name)?);
+        // SAFETY: the structures are live locals, and the name is only read.
+        unsafe { call!(self.verbs, MQDLTMP(self.handle, message, void(&mut options), void(&mut name))) }
+    }
+
+    /// Reads the first or the next property. `value` grows as needed; `name` must fit any name.
+    #[inline]
+    pub(crate) fn next_property(
+        self,
+        message: MQHMSG,
+        first: bool,
+        name: &mut [u8],
+        value: &mut Vec<u8>,
+    ) -> Result<Option<Found>> {
+        let mut position = if first { MQIMPO_INQ_FIRST } else { MQIMPO_INQ_NEXT };
+        loop {
+            let mut options = MQIMPO {
+                Options: position | MQIMPO_CONVERT_VALUE,
+                RequestedCCSID: Ccsid::UTF_8.0,
+                ReturnedName: MQCHARV {
+                    VSPtr: name.as_mut_ptr().cast(),
+                    VSBufSize: length(name.len())?,
+                    ..variable("")?
+                },
+                ..MQIMPO::DEFAULT
+            };
+            let (mut pattern, mut descriptor, room) = (variable("%")?, MQPD::DEFAULT, length(value.len())?);
+            let (mut kind, mut size, mut code, mut reason) =
+                (MQTYPE_AS_SET, 0, MQCC_FAILED, MQRC_UNEXPECTED_ERROR);
+            // SAFETY: the structures are live locals, and each buffer is as long as its stated size.
+            unsafe {
+                (self.verbs.MQINQMP)(
+                    self.handle,
+                    message,
+                    void(&mut options),
+                    void(&mut pattern),
+                    void(&mut descriptor),
+                    &mut kind,
+                    room,
+                    value.as_mut_ptr().cast(),
+                    &mut size,
+                    &mut code,
+                    &mut reason,
+                );
+            }
+            match reason {
+                MQRC_PROPERTY_NOT_AVAILABLE => return Ok(None),
+                MQRC_PROPERTY_VALUE_TOO_BIG | MQRC_PROP_VALUE_NOT_CONVERTED if size > room => {
+                    value.resize(size as usize, 0);
+                    position = MQIMPO_INQ_PROP_UNDER_CURSOR;
+                }
+                _ if code == MQCC_FAILED => return Err(Error::call("MQINQMP", Reason(reason))),
+                _ => {
+                    return Ok(Some(Found {
+                        kind,
+                        name_length: (options.ReturnedName.VSLength.max(0) as usize).min(name.len()),
+                        value_length: size.clamp(0, room) as usize,
+                        ccsid: if reason == MQRC_PROP_VALUE_NOT_CONVERTED {
+                            Ccsid(options.ReturnedCCSID)
+                        } else {
+                            Ccsid::UTF_8
+                        },
+                    }));
+                }
+            }
+        }
+    }
+}
+
+#[repr(C, align(8))]
+struct Aligned([u8; 8]);
