@@ -27,3 +27,9 @@ pub use quirks::{ClientLevel, Quirks};
 pub fn verbs() -> &'static mqi_sys::Verbs {
     &client::VERBS
 }
+
+/// The stub's client library, for [`mqi::ConnectOptions::library`].
+pub fn library() -> mqi::Library {
+    // SAFETY: the stub's verbs check their handles, and use their pointers as IBM documents.
+    unsafe { mqi::Library::from_verbs(verbs()) }
+}

@@ -80,6 +80,16 @@ impl Cluster {
         result
     }
 
+    /// Options that connect to this cluster through the stub's client library.
+    pub fn connect_options(&self) -> mqi::ConnectOptions {
+        self.connect_options_for(&self.connect_name())
+    }
+
+    /// Like [`connect_options`](Self::connect_options), for one queue manager.
+    pub fn connect_options_for(&self, name: &str) -> mqi::ConnectOptions {
+        mqi::ConnectOptions::new(name).library(crate::library()).ccdt_url(self.ccdt_url())
+    }
+
     /// The name to connect to: the group `*ANY_QM`, or the only queue manager outside a uniform cluster.
     pub fn connect_name(&self) -> String {
         self.network.read(|world| match world.members.as_slice() {
