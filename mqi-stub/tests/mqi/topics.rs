@@ -16,7 +16,9 @@ fn subscribe(client: &Client, topic: &'static str, options: MQLONG) -> Result<(M
 
 fn publish(client: &Client, topic: &'static str, options: MQLONG) -> Result {
     let mut od = MQOD { Version: 4, ObjectType: MQOT_TOPIC, ObjectString: string(topic), ..MQOD::DEFAULT };
-    client.put(client.open_with(&mut od, MQOO_OUTPUT)?, persistent(), options, topic).map(drop)
+    let handle = client.open_with(&mut od, MQOO_OUTPUT)?;
+    let result = client.put(handle, persistent(), options, topic);
+    client.close(handle, MQCO_NONE).and(result.map(drop))
 }
 
 fn drain(client: &Client, queue: MQHOBJ) -> Vec<String> {
