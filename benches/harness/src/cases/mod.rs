@@ -1,0 +1,82 @@
+//! The list of cases. Each gives some rows of the table.
+
+mod asynchronous;
+mod batch;
+mod binding;
+mod build;
+pub mod idle;
+mod large;
+mod parsing;
+mod put_get;
+mod recovery;
+mod requester;
+mod responder;
+mod scale;
+
+use anyhow::Result;
+
+use crate::Settings;
+use crate::backend::{Backend, Kind};
+use crate::table::Row;
+
+pub struct Case {
+    pub name: String,
+    pub run: Box<dyn FnOnce() -> Result<Vec<Row>>>,
+}
+
+type Alone = fn(Settings) -> Result<Vec<Row>>;
+type OnBackend = fn(Settings, &Backend) -> Result<Vec<Row>>;
+
+const ON_DO_NOTHING: [(&str, Alone); 8] = [
+    ("binding/bytes", binding::bytes),
+    ("binding/sizes", binding::sizes),
+    ("binding/default-get", binding::default_get),
+    ("binding/text", binding::text),
+    ("binding/properties", binding::properties),
+    ("binding/scale", binding::scale),
+    ("parsing/headers", parsing::headers),
+    ("parsing/pcf", parsing::pcf),
+];
+
+const AT_EACH_LATENCY: [(&str, OnBackend); 8] = [
+    ("put-get", put_get::run),
+    ("batch", batch::run),
+    ("responder", responder::run),
+    ("requester", requester::run),
+    ("async/put", asynchronous::put),
+    ("async/get", asynchronous::get),
+    ("async/transaction", asynchronous::transaction),
+    ("async/request", asynchronous::request),
+];
+
+const AT_ONE_LATENCY: [(&str, OnBackend); 4] = [
+    ("scale/in-flight", scale::in_flight),
+    ("scale/queues", scale::queues),
+    ("scale/connections", scale::connections),
+    ("idle", idle::run),
+];
+
+/// These look inside the queue manager, or kill it.
+const ON_STUB_ONLY: [(&str, Alone); 2] = [("large", large::run), ("recovery", recovery::run)];
+
+pub fn all(settings: Settings) -> Vec<Case> {
+    let alone =
+        |(name, run): (&str, Alone)| Case { name: name.to_owned(), run: Box::new(move || run(settings)) };
+    let on = |kind, (name, run): (&str, OnBackend)| Case {
+        name: match kind {
+            Kind::Stub { latency_ms } => format!("{name}@{latency_ms}ms"),
+            Kind::Real => name.to_owned(),
+        },
+        run: Box::new(move || run(settings, &Backend::start(kind)?)),
+    };
+    if settings.real {
+        return AT_EACH_LATENCY.into_iter().chain(AT_ONE_LATENCY).map(|case| on(Kind::Real, case)).collect();
+    }
+    let stub = |latency_ms| Kind::Stub { latency_ms };
+    let mut cases = Vec::from(ON_DO_NOTHING.map(alone));
+    cases.extend(AT_EACH_LATENCY.into_iter().flat_map(|case| [on(stub(0), case), on(stub(1), case)]));
+    cases.extend(AT_ONE_LATENCY.map(|case| on(stub(0), case)));
+    cases.extend(ON_STUB_ONLY.map(alone));
+    cases.extend((!settings.quick).then(|| alone(("build", build::run))));
+    cases
+}
