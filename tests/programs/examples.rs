@@ -1,1 +1,84 @@
+//! Runs every example, as `cargo test` has built it.
 
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use rustix::process::Signal;
+
+use crate::harness::{Embedded, Environment, PATIENCE, Program};
+
+/// Each example that ends by itself, with a part of what it prints.
+const EXAMPLES: &[(&str, &str)] = &[
+    ("async_stream", "handled nuts\nhandled bolts\nhandled gears"),
+    ("asynchronous_put", "3 succeeded, 2 failed"),
+    ("balancing", "after: [2, 2]"),
+    ("browse_and_select", "browsed gears\nremoved bolts\nselected gears"),
+    ("config_file", "heartbeat = \"30s\""),
+    ("consumers", "invoice for 10 widgets"),
+    ("exactly_once", "reconnects: 1, payments: 1"),
+    ("failover", "reconnected to BACKUP\nmessages on BACKUP: 1"),
+    ("groups_and_segments", "1: header\n2: line\n3: trailer\none message in two parts"),
+    ("headers", "not put to ORDERS: MQRC_Q_FULL (2053)\nbody: 10 widgets"),
+    ("inquire_and_set", "depth: 1\nMQPUT on DEV.QUEUE.1: MQRC_PUT_INHIBITED (2051)"),
+    ("pcf", "DEV.QUEUE.3 holds 0 of 5000\nnot empty: DEV.QUEUE.2"),
+    ("pipelined_requests", "7 squared is 49"),
+    ("pool", "20 orders on "),
+    ("properties", "gift = Bool(true)\n10 widgets"),
+    ("publish_subscribe", "live: 1.08\ndurable: 1.08\nlate: 1.08"),
+    ("put_get", "got urgent\ngot routine"),
+    ("reports_and_context", "put by shop\nthe order arrived\nthe order was got"),
+    ("request_reply", "PING"),
+    ("text_conversion", "converted: Hello\nthe body is not text"),
+    ("tracing", "continues the checkout's trace: true"),
+    ("transaction", "backed out 1 time\norders: 0, shipments: 1"),
+];
+
+fn start(environment: &Environment, name: &str, arguments: &str) -> Program {
+    let path: PathBuf = Path::new(env!("CARGO_BIN_EXE_mqdemo")).with_file_name("examples").join(name);
+    assert!(path.is_file(), "{name} is not built: run `cargo build --workspace --examples`");
+    Program::start(&mut environment.command(path, arguments))
+}
+
+#[test]
+fn each_example_prints_what_it_should() {
+    for (name, expected) in EXAMPLES {
+        let ending = start(&Environment(Vec::new()), name, "").exits(0);
+        assert!(ending.lines.join("\n").contains(expected), "{name}: {ending:#?}");
+    }
+}
+
+#[test]
+fn no_example_is_left_out() {
+    let files = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples").read_dir().unwrap();
+    let files = files.map(|file| file.unwrap().file_name().into_string().unwrap());
+    let written: BTreeSet<_> = files.filter_map(|file| Some(file.strip_suffix(".rs")?.to_owned())).collect();
+    let tested = EXAMPLES.iter().map(|(name, _)| *name).chain(["async_responder"]);
+    assert_eq!(written, tested.map(str::to_owned).collect());
+}
+
+#[test]
+fn the_async_responder_waits_for_its_queue_manager_and_sets_poison_aside() {
+    let stub = Embedded::single();
+    stub.cluster.kill("QM1");
+    let responder = start(&stub.environment, "async_responder", "");
+    stub.cluster.start("QM1");
+    let peer = stub.peer();
+    let poison = peer.ask(b"\xff is not text");
+    peer.ask("ping");
+
+    assert_eq!(peer.reply().text().unwrap(), "PING");
+    let dead_letters = peer.connection.open_input("DEV.DEAD.LETTER.QUEUE").unwrap();
+    assert_eq!(dead_letters.get(PATIENCE).unwrap().unwrap().id(), poison);
+    assert!(responder.stops_on(Signal::TERM).errors.contains(&format!("request {poison} was moved")));
+}
+
+#[test]
+fn the_gateway_runs_on_the_stub() {
+    let mut gateway = start(&Environment(Vec::new()), "gateway", "--stub --listen 127.0.0.1:0");
+    let banner = gateway.expect("Listening on ");
+    let address = banner.split([' ', ',']).nth(2).unwrap();
+    let client = ureq::Agent::from(ureq::Agent::config_builder().proxy(None).build());
+    let reply = client.post(format!("{address}/requests")).send("ping").unwrap().into_body().read_to_string();
+    assert_eq!(reply.unwrap(), "PING");
+    gateway.stops_on(Signal::TERM);
+}

@@ -1,0 +1,26 @@
+//! Reads the connection's options from TOML. Needs the feature `serde`.
+
+use mqi::{BoxError, ConnectOptions};
+
+const CONFIG: &str = r#"
+queue_manager = "QM1"
+channel = "DEV.APP.SVRCONN"
+heartbeat = "30s"
+user = "app"
+password = "passw0rd"
+
+[retry]
+reconnect = "10m"
+backoff = { exponential = { first = "100ms", cap = "5s" } }
+"#;
+
+fn main() -> Result<(), BoxError> {
+    let stub = mqi_stub::Cluster::builder().user("app", "passw0rd").build()?;
+    let options: ConnectOptions = toml::from_str(CONFIG)?;
+    // The password is never written out.
+    println!("{}", toml::to_string(&options)?);
+
+    let conn = options.hosts(stub.address("QM1").to_string()).library(mqi_stub::library()).connect()?;
+    println!("{:?}", conn.state());
+    Ok(())
+}

@@ -1,0 +1,66 @@
+//! An HTTP gateway to MQ whose clients see a restart of the queue manager only as a delay.
+//!
+//! `cargo run --example gateway -- --stub` runs it with no MQ.
+
+mod failure;
+mod routes;
+
+use std::net::SocketAddr;
+use std::process::ExitCode;
+use std::thread;
+
+use mqi::{BoxError, ConnectOptions, Reconnect, Responder};
+use mqi_samples::Login;
+use mqi_stub::Cluster;
+use tokio::net::TcpListener;
+
+/// Puts HTTP bodies on a queue, and turns HTTP requests into MQ requests.
+#[derive(clap::Parser)]
+#[command(name = "gateway")]
+struct Flags {
+    /// Where to listen. The gateway authenticates nobody
+    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:8080")]
+    listen: SocketAddr,
+    /// The queue manager, found through MQSERVER or a CCDT
+    #[arg(short = 'm', value_name = "QMGR", default_value = "QM1")]
+    queue_manager: String,
+    /// Use an embedded test double, with a responder that answers in capitals
+    #[arg(long, conflicts_with = "queue_manager")]
+    stub: bool,
+    /// Fail for good when the connection breaks
+    #[arg(long)]
+    no_reconnect: bool,
+    #[command(flatten)]
+    login: Login,
+    #[command(flatten)]
+    settings: routes::Settings,
+}
+
+fn main() -> ExitCode {
+    mqi_samples::run(serve)
+}
+
+#[tokio::main]
+async fn serve(flags: Flags) -> Result<(), BoxError> {
+    let stub = flags.stub.then(|| start_stub(&flags.settings.request_queue)).transpose()?;
+    let options = stub.as_ref().map_or(ConnectOptions::new(flags.queue_manager), Cluster::connect_options);
+    // Only the queue manager that was asked to commit can say whether it did.
+    let reconnect = if flags.no_reconnect { Reconnect::Disabled } else { Reconnect::SameQueueManager };
+    let router = routes::router(flags.login.apply(options)?.reconnect(reconnect), flags.settings).await?;
+
+    let listener = TcpListener::bind(flags.listen).await?;
+    let (signalled, mut signal) = tokio::sync::watch::channel(());
+    ctrlc::set_handler(move || signalled.send_replace(()))?;
+    let backend = if flags.stub { "mqi-stub, a test double" } else { "MQ" };
+    println!("Listening on http://{}, in front of {backend}", listener.local_addr()?);
+    Ok(axum::serve(listener, router)
+        .with_graceful_shutdown(async move { _ = signal.changed().await })
+        .await?)
+}
+
+fn start_stub(request_queue: &str) -> Result<Cluster, BoxError> {
+    let cluster = Cluster::single()?;
+    let responder = Responder::new(cluster.connect_options().connect()?, request_queue)?;
+    thread::spawn(|| responder.serve(|request| Ok(request.body().to_ascii_uppercase())));
+    Ok(cluster)
+}

@@ -1,0 +1,125 @@
+//! What the gateway does with each route.
+
+use std::time::Duration;
+
+use axum::body::Bytes;
+use axum::extract::rejection::BytesRejection;
+use axum::extract::{DefaultBodyLimit, State};
+use axum::http::header::CONTENT_TYPE;
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::IntoResponse;
+use axum::routing::{get, post};
+use axum::{Json, Router};
+use mqi::aio::{Connection, Queue, Requester};
+use mqi::{ConnectOptions, Format, Health, Message, ReplyQueue, RequestOptions};
+use serde_json::{Value, json};
+use tokio::time::timeout;
+
+use crate::failure::Failure;
+
+/// The defaults are queues of IBM's developer container.
+#[derive(Clone, clap::Args)]
+pub(crate) struct Settings {
+    /// The queue for POST /messages
+    #[arg(long, value_name = "QUEUE", default_value = "DEV.QUEUE.1")]
+    pub(crate) queue: String,
+    /// The queue for POST /requests
+    #[arg(long, value_name = "QUEUE", default_value = "DEV.QUEUE.2")]
+    pub(crate) request_queue: String,
+    /// A local queue for the markers that settle an interrupted commit
+    #[arg(long, value_name = "QUEUE", default_value = "DEV.QUEUE.3")]
+    pub(crate) marker_queue: String,
+    /// The model of the reply queue
+    #[arg(long, value_name = "QUEUE", default_value = "DEV.APP.MODEL.QUEUE")]
+    pub(crate) model: String,
+    /// The longest that a client is kept waiting, outages included
+    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = mqi_samples::seconds)]
+    pub(crate) timeout: Duration,
+    /// The largest body
+    #[arg(long, value_name = "BYTES", default_value_t = 1 << 20)]
+    pub(crate) max_body: usize,
+}
+
+#[derive(Clone)]
+struct Gateway {
+    for_messages: Connection,
+    /// A connection of its own, so that waiting for replies holds up no put.
+    for_requests: Connection,
+    queue: Queue,
+    requester: Requester,
+    timeout: Duration,
+    max_body: usize,
+}
+
+pub(crate) async fn router(options: ConnectOptions, settings: Settings) -> mqi::Result<Router> {
+    let Settings { queue, request_queue, marker_queue, model, timeout, max_body } = settings;
+    let for_messages = Connection::connect(&options.clone().exactly_once(marker_queue)).await?;
+    let queue = for_messages.open_output(queue).await?;
+
+    let for_requests = Connection::connect(&options).await?;
+    // Requests are taken to be queries, which are safe to send again when a restart loses them.
+    let requests = RequestOptions::new().replies(ReplyQueue::Temporary(model)).timeout(timeout).resend();
+    let requester = Requester::with_options(&for_requests, request_queue, requests).await?;
+
+    Ok(Router::new()
+        .route("/messages", post(put))
+        .route("/requests", post(request))
+        .route("/health", get(health))
+        .layer(DefaultBodyLimit::max(max_body))
+        .with_state(Gateway { for_messages, for_requests, queue, requester, timeout, max_body }))
+}
+
+async fn put(
+    State(gateway): State<Gateway>,
+    headers: HeaderMap,
+    body: Result<Bytes, BytesRejection>,
+) -> Result<impl IntoResponse, Failure> {
+    let (message, queue) = (gateway.message(&headers, body)?.persistent(), gateway.queue);
+    let put = gateway.for_messages.transaction(move |tx| tx.put(queue.blocking(), &message));
+    // Dropping the future backs the put out, unless its commit has begun.
+    let id = timeout(gateway.timeout, put).await.map_err(|_| Failure::timed_out(gateway.timeout))??;
+    Ok((StatusCode::ACCEPTED, Json(json!({ "id": id.to_string() }))))
+}
+
+async fn request(
+    State(gateway): State<Gateway>,
+    headers: HeaderMap,
+    body: Result<Bytes, BytesRejection>,
+) -> Result<impl IntoResponse, Failure> {
+    let request = gateway.requester.request(gateway.message(&headers, body)?);
+    let reply =
+        timeout(gateway.timeout, request).await.map_err(|_| Failure::timed_out(gateway.timeout))??;
+    Ok(match reply.text() {
+        Ok(text) if reply.layout().format == Format::STRING => text.into_owned().into_response(),
+        _ => reply.into_body().into_response(),
+    })
+}
+
+async fn health(State(gateway): State<Gateway>) -> impl IntoResponse {
+    let (messages, requests) = (gateway.for_messages.health(), gateway.for_requests.health());
+    let is_ready = messages.is_ready() && requests.is_ready();
+    let status = if is_ready { StatusCode::OK } else { StatusCode::SERVICE_UNAVAILABLE };
+    (status, Json(json!({ "messages": describe(messages), "requests": describe(requests) })))
+}
+
+fn describe(health: Health) -> Value {
+    json!({
+        "state": health.state,
+        "queue_manager": health.queue_manager,
+        "reconnects": health.reconnects,
+        "last_error": health.last_error.map(|error| error.to_string()),
+    })
+}
+
+impl Gateway {
+    /// Text and JSON are marked as text, so that MQ converts them for the receiver.
+    fn message(&self, headers: &HeaderMap, body: Result<Bytes, BytesRejection>) -> Result<Message, Failure> {
+        let body = body.map_err(|rejection| Failure::unreadable(&rejection, self.max_body))?;
+        let media_type = headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok()).unwrap_or_default();
+        let is_text = ["text/", "application/json"].iter().any(|prefix| media_type.starts_with(prefix));
+        Ok(match str::from_utf8(&body) {
+            Ok(text) if is_text => text.into(),
+            _ => Vec::from(body).into(),
+        })
+    }
+}
