@@ -88,7 +88,7 @@ impl Inbox {
             }
             None if !left.is_zero() => self.grace = None,
             None => {
-                let grace = self.grace.get_or_insert(flights.len());
+                let grace = self.grace.get_or_insert(flights.len() + ended.len() + 1);
                 *grace = if found { grace.saturating_sub(1) } else { 0 };
                 if *grace == 0 {
                     self.grace = None;

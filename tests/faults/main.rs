@@ -1,0 +1,19 @@
+//! Scenarios that kill, stop, move or watch queue managers, and so need the stub.
+
+mod admin;
+mod balancing;
+mod buffers;
+mod chaos;
+mod config;
+mod connecting;
+mod dropped_futures;
+mod events;
+mod options;
+mod outcomes;
+mod poison;
+mod recovery;
+mod restoring;
+mod rig;
+#[path = "../support/mod.rs"]
+mod support;
+mod sweep;

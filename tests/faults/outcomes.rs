@@ -1,0 +1,139 @@
+use std::time::Duration;
+
+use mqi::*;
+use mqi_stub::{Cluster, Fault, Verb};
+
+use crate::rig::*;
+use crate::support::*;
+
+const LINGERING: Fault = Fault::CutDuring(Duration::from_millis(150));
+
+#[test]
+fn an_interrupted_put_or_commit_is_unknown_and_is_not_repeated() {
+    in_every_world(|cluster, options| {
+        let mut conn = options.connect().unwrap();
+        let queue = both_ways(&conn, Q1);
+        for (fault, copies) in [(Fault::CutBefore, 0), (Fault::CutAfter, 1)] {
+            once(cluster, Verb::Put, fault);
+            assert_eq!(queue.put(persistent("x")).unwrap_err().kind(), ErrorKind::OutcomeUnknown);
+            assert_eq!(drain(&queue).len(), copies);
+            once(cluster, Verb::Commit, fault);
+            assert_eq!(conn.transaction(|tx| tx.put(&queue, persistent("x"))).unwrap_err().kind(), ErrorKind::OutcomeUnknown);
+            assert_eq!(drain(&queue).len(), copies);
+        }
+    });
+}
+
+#[test]
+fn a_plain_get_never_loses_a_persistent_message() {
+    in_every_world(|cluster, options| {
+        let queue = both_ways(&options.connect().unwrap(), Q1);
+        for (verb, fault, deliveries) in [(Verb::Get, Fault::CutAfter, 1), (Verb::Commit, Fault::CutAfter, 1), (Verb::Commit, Fault::CutBefore, 2)] {
+            queue.put(persistent("x")).unwrap();
+            once(cluster, verb, fault);
+            let warning = queue.get(PATIENCE).unwrap().unwrap().warning();
+            assert_eq!((warning, 1 + drain(&queue).len()), ((verb == Verb::Commit).then_some(Warning::MayComeAgain), deliveries));
+        }
+    });
+}
+
+#[test]
+fn a_guard_that_spans_a_reconnect_cannot_commit_its_second_half() {
+    in_every_world(|cluster, options| {
+        let mut conn = options.connect().unwrap();
+        let (queue, beside) = (both_ways(&conn, Q1), conn.open(Q2, &OpenOptions::new().inquire()).unwrap());
+        for another_call_meets_the_break in [false, true] {
+            let mut tx = conn.begin();
+            tx.put(&queue, persistent("debit")).unwrap();
+            cluster.cut_connections("QM1");
+            if another_call_meets_the_break {
+                beside.inquire(attributes::CURRENT_DEPTH).unwrap();
+            }
+            for _ in 0..2 {
+                assert_eq!(tx.put(&queue, persistent("credit")).unwrap_err().kind(), ErrorKind::BackedOut);
+            }
+            assert_eq!(tx.commit().unwrap_err().kind(), ErrorKind::BackedOut);
+            assert!(drain(&queue).is_empty());
+        }
+    });
+}
+
+#[test]
+fn a_closure_runs_again_after_a_reconnect_but_not_for_ever() {
+    in_every_world(|cluster, options| {
+        let mut conn = options.connect().unwrap();
+        let queue = both_ways(&conn, Q1);
+        let mut run = |cuts: u32| {
+            let mut runs = 0;
+            let outcome = conn.transaction(|tx| {
+                runs += 1;
+                tx.put(&queue, "first")?;
+                if runs <= cuts {
+                    cluster.cut_connections("QM1");
+                }
+                // Even a closure that ignores the error must not commit half.
+                drop(tx.put(&queue, "second"));
+                Ok(())
+            });
+            (outcome.map_err(|error| error.kind()), runs, drain(&queue).join(" "))
+        };
+        assert_eq!(run(2), (Ok(()), 3, "first second".to_owned()));
+        assert_eq!(run(u32::MAX), (Err(ErrorKind::BackedOut), 10, String::new()));
+    });
+}
+
+#[test]
+fn exactly_once_settles_a_commit_that_was_lost_done_or_still_in_progress() {
+    in_every_world(|cluster, options| {
+        let mut conn = options.exactly_once(Q3).connect().unwrap();
+        let queue = both_ways(&conn, Q1);
+        for (fault, expected_runs) in [(Fault::CutBefore, 2), (Fault::CutAfter, 1), (LINGERING, 1)] {
+            let mut runs = 0;
+            once(cluster, Verb::Commit, fault);
+            conn.transaction(|tx| tx.put(&queue, persistent("pay")).inspect(|_| runs += 1)).unwrap();
+            assert_eq!((drain(&queue).len(), runs), (1, expected_runs), "{fault:?}");
+        }
+        assert_eq!(cluster.depth("QM1", Q3), 1);
+    });
+}
+
+#[test]
+fn exactly_once_asks_the_queue_manager_that_had_the_commit() {
+    for fault in [Fault::CutBefore, Fault::CutAfter] {
+        let cluster = Cluster::builder().independent(["A", "B"]).build().unwrap();
+        cluster.kill("A");
+        let mut conn = by_hosts(&cluster, &["A", "B"]).exactly_once(Q3).connect().unwrap();
+        let queue = conn.open_output(Q1).unwrap();
+        cluster.start("A");
+        once(&cluster, Verb::Commit, fault);
+        conn.transaction(|tx| tx.put(&queue, persistent("pay"))).unwrap();
+        assert_eq!((conn.health().queue_manager.unwrap(), texts(&cluster, Q1).len()), ("A".to_owned(), 1), "{fault:?}");
+    }
+}
+
+#[test]
+fn exactly_once_admits_it_when_it_cannot_find_out() {
+    let cluster = single();
+    let mut conn = cluster.connect_options().exactly_once(Q3).reconnect(Reconnect::Disabled).connect().unwrap();
+    once(&cluster, Verb::Commit, Fault::CutAfter);
+    let error = conn.transaction(|tx| tx.put_one(Q1, persistent("pay"))).unwrap_err();
+    let marker = MessageId(cluster.messages("QM1", Q3)[0].md.MsgId);
+    assert!(error.kind() == ErrorKind::OutcomeUnknown && error.to_string().contains(&marker.to_string()), "{error}");
+}
+
+#[test]
+fn a_failed_asynchronous_put_fails_its_commit_under_every_reading() {
+    in_every_world(|cluster, options| {
+        cluster.define_queue(mqi_stub::QueueDefinition::local(Q1).max_depth(1));
+        let mut conn = options.connect().unwrap();
+        let queue = both_ways(&conn, Q1);
+        assert_eq!(conn.transaction(|tx| tx.put_all(&queue, ["a", "b"])).unwrap_err().reason(), Some(Reason::Q_FULL));
+        conn.begin().put_all(&queue, ["c", "d"]).unwrap();
+        conn.transaction(|tx| tx.put_all(&queue, ["e"])).unwrap();
+        assert_eq!(drain(&queue), ["e"]);
+
+        queue.put_with("f", &PutOptions::new().asynchronous()).unwrap();
+        cluster.cut_connections("QM1");
+        assert_eq!(conn.async_puts().unwrap_err().kind(), ErrorKind::OutcomeUnknown);
+    });
+}

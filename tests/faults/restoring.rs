@@ -1,0 +1,183 @@
+use std::sync::mpsc;
+
+use mqi::*;
+use mqi_stub::{Cluster, Fault, QueueDefinition, Verb};
+
+use crate::rig::*;
+use crate::support::*;
+
+fn restart(cluster: &Cluster, events: &mpsc::Receiver<Event>) -> Vec<Event> {
+    cluster.kill("QM1");
+    cluster.start("QM1");
+    events.iter().take_while(|event| !matches!(event, Event::Reconnected { .. })).collect()
+}
+
+#[test]
+fn old_handles_never_act_on_another_queue_of_the_new_connection() {
+    let cluster = single();
+    let conn = cluster.connect_options().connect().unwrap();
+    let [first, second, third] = [Q1, Q2, Q3].map(|name| conn.open_output(name).unwrap());
+    drop(first);
+    restart(&cluster, &conn.events());
+    second.put("two").unwrap();
+    third.put("three").unwrap();
+    assert_eq!([Q1, Q2, Q3].map(|name| texts(&cluster, name).concat()), ["", "two", "three"]);
+    assert_eq!(cluster.status().connections().next().unwrap().open_handles.len(), 2);
+}
+
+#[test]
+fn a_temporary_queue_is_replaced_and_a_permanent_one_is_kept() {
+    let cluster = single();
+    let conn = cluster.connect_options().connect().unwrap();
+    let [temporary, permanent] = ["SYSTEM.DEFAULT.MODEL.QUEUE", "SYSTEM.DURABLE.MODEL.QUEUE"].map(|model| both_ways(&conn, model));
+    let names = (temporary.name(), permanent.name());
+    permanent.put(persistent("kept")).unwrap();
+
+    let replaced: Vec<_> = restart(&cluster, &conn.events())
+        .into_iter()
+        .filter_map(|event| if let Event::DynamicQueueReplaced { old, new, .. } = event { Some((old, new)) } else { None })
+        .collect();
+    assert_eq!(replaced, [(names.0.clone(), temporary.name())]);
+    assert_eq!((temporary.name() == names.0, permanent.name(), next_text(&permanent)), (false, names.1, "kept".to_owned()));
+}
+
+#[test]
+fn a_lost_browse_position_is_an_error_once() {
+    in_every_world(|cluster, options| {
+        let conn = options.connect().unwrap();
+        let queue = conn.open(Q1, &OpenOptions::new().browse().output()).unwrap();
+        ["a", "b"].iter().for_each(|text| _ = queue.put(persistent(text)).unwrap());
+        let mut browsing = queue.browse();
+        browsing.next().unwrap().unwrap();
+        once(cluster, Verb::Get, Fault::CutBefore);
+        assert_eq!(browsing.next().unwrap().unwrap_err().kind(), ErrorKind::PositionLost);
+        assert_eq!(queue.browse().flatten().count(), 2);
+    });
+}
+
+#[test]
+fn a_queue_that_cannot_be_restored_fails_alone_until_it_is_back() {
+    let cluster = single();
+    let conn = cluster.connect_options().connect().unwrap();
+    let [gone, fine] = [Q1, Q2].map(|name| conn.open_output(name).unwrap());
+    cluster.delete_queue("QM1", Q1);
+    assert!(restart(&cluster, &conn.events()).iter().any(|event| matches!(event, Event::NotRestored { object, .. } if object == Q1)));
+    fine.put("x").unwrap();
+    assert_eq!(gone.put("x").unwrap_err().reason(), Some(Reason::UNKNOWN_OBJECT_NAME));
+    cluster.define_queue(QueueDefinition::local(Q1));
+    gone.put("x").unwrap();
+}
+
+#[test]
+fn an_exclusive_queue_is_awaited_while_the_old_connection_lingers() {
+    let cluster = single();
+    let conn = cluster.connect_options().connect().unwrap();
+    let queue = conn.open(Q1, &OpenOptions::new().input_exclusive().output()).unwrap();
+    queue.put(persistent("mine")).unwrap();
+    once(&cluster, Verb::Get, Fault::CutDuring(std::time::Duration::from_millis(100)));
+    assert_eq!(next_text(&queue), "mine");
+}
+
+#[test]
+fn subscriptions_come_back_and_a_gap_is_reported() {
+    let cluster = single();
+    let conn = cluster.connect_options().connect().unwrap();
+    let topic = conn.open_topic("dev/prices").unwrap();
+    let passing = conn.subscribe("dev/prices").unwrap();
+    let durable = conn.subscribe(SubscribeOptions::new("dev/prices").durable("ledger")).unwrap();
+    topic.publish(persistent("before")).unwrap();
+    let gaps: Vec<_> = restart(&cluster, &conn.events()).into_iter().filter(|event| matches!(event, Event::Resubscribed { .. })).collect();
+    topic.publish("after").unwrap();
+    assert_eq!((gaps.len(), drain(&passing), drain(&durable).join(" ")), (1, vec!["after".to_owned()], "before after".to_owned()));
+}
+
+#[test]
+fn a_durable_subscription_is_not_quietly_made_anew_elsewhere() {
+    let cluster = Cluster::builder().independent(["A", "B"]).build().unwrap();
+    let conn = by_hosts(&cluster, &["A", "B"]).connect().unwrap();
+    let (durable, events) = (conn.subscribe(SubscribeOptions::new("dev/x").durable("ledger")).unwrap(), conn.events());
+    cluster.kill("A");
+    await_reconnected(&events);
+    assert_eq!(durable.get(NO_WAIT).unwrap_err().reason(), Some(Reason(sys::MQRC_NO_SUBSCRIPTION)));
+}
+
+#[test]
+fn consumers_deliver_each_message_once_across_restarts() {
+    for layer in BOTH_LAYERS {
+        let cluster = single();
+        let conn = cluster.connect_options().reconnect(layer).connect().unwrap();
+        let (queue, output, events) = (conn.open_input(Q1).unwrap(), conn.open_output(Q2).unwrap(), conn.events());
+        let mut consumers = Consumers::new(conn);
+        consumers.add(queue, move |message, tx| Ok(tx.put(&output, message).map(drop)?)).unwrap();
+        consumers.start().unwrap();
+        for (count, text) in ["a", "b", "c"].into_iter().enumerate() {
+            restart(&cluster, &events);
+            consumers.connection().put_one(Q1, persistent(text)).unwrap();
+            cluster.wait_until(|_| cluster.depth("QM1", Q2) > count);
+        }
+        assert_eq!(texts(&cluster, Q2), ["a", "b", "c"]);
+    }
+}
+
+#[test]
+fn whoever_waits_for_consumers_hears_when_they_stop_for_good() {
+    let failures: [(fn(&Cluster), _); 3] = [
+        (|cluster| cluster.stop("QM1"), ErrorKind::Stopped),
+        (|cluster| cluster.kill("QM1"), ErrorKind::Unreachable),
+        (|cluster| cluster.delete_queue("QM1", Q1), ErrorKind::Fatal),
+    ];
+    for (fail, kind) in failures {
+        let cluster = single();
+        let conn = cluster.connect_options().retry(brisk().reconnect(Limit::Retries(1))).connect().unwrap();
+        let queue = conn.open_input(Q1).unwrap();
+        let mut consumers = Consumers::new(conn);
+        consumers.add(queue, |_, _| Ok(())).unwrap();
+        consumers.start().unwrap();
+        fail(&cluster);
+        assert_eq!(consumers.wait().unwrap_err().kind(), kind);
+    }
+}
+
+#[test]
+fn a_callback_may_drop_its_own_consumers_and_loses_nothing() {
+    let cluster = single();
+    let conn = cluster.connect_options().connect().unwrap();
+    conn.put_one(Q1, persistent("a")).unwrap();
+    conn.put_one(Q1, persistent("b")).unwrap();
+    let (queue, (sender, itself)) = (conn.open_input(Q1).unwrap(), mpsc::channel::<Consumers>());
+    let mut consumers = Consumers::new(conn);
+    consumers.add(queue, move |_, _| Ok(drop(itself.recv()?))).unwrap();
+    consumers.start().unwrap();
+    sender.send(consumers).unwrap();
+    eventually(|| cluster.live_connections() == 0);
+    assert_eq!(texts(&cluster, Q1), ["b"]);
+}
+
+#[test]
+fn after_a_reconnect_a_request_is_failed_at_once_or_sent_again() {
+    in_every_world(|cluster, options| {
+        let conn = options.connect().unwrap();
+        let mut requester = Requester::with_options(&conn, Q1, RequestOptions::new().timeout(10 * PATIENCE)).unwrap();
+        let unsafe_request = requester.send("pay").unwrap();
+        let safe_request = requester.send_with("look", SendOptions::new().resend(true)).unwrap();
+        cluster.kill("QM1");
+        cluster.start("QM1");
+        let _serving = Serving::upper_case(Responder::new(options.connect().unwrap(), Q1).unwrap());
+        assert_eq!(requester.wait_for(unsafe_request).unwrap_err().kind(), ErrorKind::ReplyLost);
+        assert_eq!((requester.wait_for(safe_request).unwrap().body(), requester.resent()), (&b"LOOK"[..], 1));
+        assert_eq!(requester.request("again").unwrap().body(), b"AGAIN");
+    });
+}
+
+#[test]
+fn a_persistent_request_is_answered_across_a_restart_without_being_sent_again() {
+    in_every_world(|cluster, options| {
+        let replies = RequestOptions::new().replies(ReplyQueue::Permanent(Q2.into())).resend();
+        let mut requester = Requester::with_options(&options.connect().unwrap(), Q1, replies).unwrap();
+        let request = requester.send(persistent("pay")).unwrap();
+        cluster.kill("QM1");
+        cluster.start("QM1");
+        let _serving = Serving::upper_case(Responder::new(options.connect().unwrap(), Q1).unwrap());
+        assert_eq!((requester.wait_for(request).unwrap().body(), requester.resent()), (&b"PAY"[..], 0));
+    });
+}

@@ -1,0 +1,211 @@
+//! Cuts the connection before and after each call of a program in turn, and checks its messages every time.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+
+use futures_util::StreamExt;
+use mqi::*;
+use mqi_stub::{Cluster, Fault};
+
+use crate::rig::*;
+use crate::support::*;
+
+const SUBJECT: &str = "subject";
+const MESSAGES: [&str; 3] = ["a", "b", "c"];
+const MARKERS: &str = "MARKERS";
+
+/// Runs a program that is to bring each message from Q1 to Q2 once. Returns the cuts after which it had not.
+fn sweep(cluster: &Cluster, options: &ConnectOptions, program: impl Fn(ConnectOptions)) -> Vec<String> {
+    cluster.define_queue(mqi_stub::QueueDefinition::local(MARKERS));
+    let setup = cluster.connect_options().connect().unwrap();
+    let (input, output) = (both_ways(&setup, Q1), both_ways(&setup, Q2));
+    let subject = options.clone().application_name(SUBJECT).retry(brisk().connect(Limit::Retries(3)));
+    let mut failures = Vec::new();
+    for fault in [Fault::CutBefore, Fault::CutAfter] {
+        for target in 0.. {
+            MESSAGES.iter().for_each(|text| _ = input.put(persistent(text).with_reply_to(Q2).unwrap()).unwrap());
+            let calls = Arc::new(AtomicUsize::new(0));
+            let counted = Arc::clone(&calls);
+            cluster.intercept(move |call| if call.application == SUBJECT && counted.fetch_add(1, Ordering::SeqCst) == target { fault } else { Fault::Pass });
+            program(subject.clone());
+            cluster.wait_until(|status| status.host_of(SUBJECT).is_none());
+
+            let mut arrived = drain(&output);
+            arrived.sort();
+            let left = drain(&input);
+            if arrived != MESSAGES || !left.is_empty() {
+                failures.push(format!("{fault:?} call {target}: {arrived:?} arrived, {left:?} left"));
+            }
+            if calls.load(Ordering::SeqCst) <= target {
+                assert!(target > 2 * MESSAGES.len(), "the program made only {target} calls");
+                break;
+            }
+        }
+    }
+    failures
+}
+
+fn survives(program: impl Fn(&Cluster, ConnectOptions) + Sync) {
+    in_every_world(|cluster, options| assert_eq!(sweep(cluster, &options, |options| program(cluster, options)), [""; 0]));
+}
+
+/// A mover need not know how its commit ended, since the source queue remembers for it.
+fn more_to_move(moved: Result<bool>) -> bool {
+    moved.unwrap_or_else(|error| {
+        assert_eq!(error.kind(), ErrorKind::OutcomeUnknown, "{error}");
+        true
+    })
+}
+
+fn until_all_arrive(cluster: &Cluster) {
+    cluster.wait_until(|status| cluster.depth("QM1", Q2) >= MESSAGES.len() && status.connections().all(|connection| !connection.in_transaction));
+}
+
+fn run_async(program: impl Future<Output = ()>) {
+    tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap().block_on(program);
+}
+
+#[test]
+fn a_transactional_mover() {
+    survives(|_, options| {
+        let mut conn = options.connect().unwrap();
+        let (input, output) = (conn.open_input(Q1).unwrap(), conn.open_output(Q2).unwrap());
+        while more_to_move(conn.transaction(|tx| Ok(tx.get(&input, NO_WAIT)?.map(|message| tx.put(&output, message)).transpose()?.is_some()))) {}
+    });
+}
+
+#[test]
+fn a_naive_loop_fails_the_same_sweep() {
+    in_every_world(|cluster, options| {
+        let failures = sweep(cluster, &options, |options| {
+            let conn = options.connect().unwrap();
+            let (input, output) = (conn.open_input(Q1).unwrap(), conn.open_output(Q2).unwrap());
+            while let Some(got) = input.get(GetOptions::no_wait().no_syncpoint()).transpose() {
+                while got.as_ref().is_ok_and(|message| output.put(message).is_err()) {}
+            }
+        });
+        let count = |list: &str| failures.iter().filter(|failure| failure.contains(list)).count();
+        assert!(count(r#"["b", "c"] arrived"#) > 0 && count(r#"["a", "a", "b", "c"]"#) > 0, "it both loses and doubles: {failures:?}");
+    });
+}
+
+/// Takes the sweep's input out of its way, for a program that makes its own messages.
+fn own_messages(cluster: &Cluster) -> Vec<Message> {
+    let queue = cluster.connect_options().connect().unwrap().open_input(Q1).unwrap();
+    drain(&queue).iter().map(|text| persistent(text)).collect()
+}
+
+#[test]
+fn an_exactly_once_producer() {
+    survives(|cluster, options| {
+        let mut conn = options.exactly_once(MARKERS).connect().unwrap();
+        let output = conn.open_output(Q2).unwrap();
+        own_messages(cluster).iter().for_each(|message| _ = conn.transaction(|tx| tx.put(&output, message)).unwrap());
+    });
+}
+
+#[test]
+fn a_responder_single_and_batched() {
+    for batch in [1, 8] {
+        survives(|cluster, options| {
+            let serving = Serving::start(Responder::new(options.connect().unwrap(), Q1).unwrap().batch(batch), |request| Ok(request.body().to_vec()));
+            until_all_arrive(cluster);
+            serving.stop().unwrap();
+        });
+    }
+}
+
+#[test]
+fn a_consumer() {
+    survives(|cluster, options| {
+        let conn = options.connect().unwrap();
+        let (input, output) = (conn.open_input(Q1).unwrap(), conn.open_output(Q2).unwrap());
+        let mut consumers = Consumers::new(conn);
+        consumers.add(input, move |message, tx| Ok(tx.put(&output, message).map(drop)?)).unwrap();
+        consumers.start().unwrap();
+        until_all_arrive(cluster);
+    });
+}
+
+/// A request that is not safe to resend is handled at most once, and once exactly if its outcome is known.
+#[test]
+fn a_requester_of_persistent_requests() {
+    survives(|cluster, options| {
+        let requests = own_messages(cluster);
+        let side = cluster.connect_options().connect().unwrap();
+        let handled = side.open_output(Q2).unwrap();
+        let _serving = Serving::start(Responder::new(cluster.connect_options().connect().unwrap(), Q1).unwrap(), move |request| {
+            handled.put(request.body())?;
+            Ok(request.body().to_vec())
+        });
+        let replies = RequestOptions::new().replies(ReplyQueue::Permanent(Q3.into())).timeout(PATIENCE);
+        let mut requester = Requester::with_options(&options.connect().unwrap(), Q1, replies).unwrap();
+        for request in requests {
+            match requester.request(&request) {
+                Ok(reply) => assert_eq!(reply.body(), request.body()),
+                Err(error) => {
+                    assert_eq!(error.kind(), ErrorKind::OutcomeUnknown, "{error}");
+                    cluster.wait_until(|status| cluster.depth("QM1", Q1) == 0 && status.connections().all(|connection| !connection.in_transaction));
+                    if !texts(cluster, Q2).contains(&request.text().unwrap().into_owned()) {
+                        requester.request(&request).unwrap();
+                    }
+                }
+            }
+        }
+    });
+}
+
+/// Runs `ask` against an echoing responder, and records on Q2 the replies that it returns.
+fn with_echo(cluster: &Cluster, ask: impl FnOnce(RequestOptions) -> Vec<Message>) {
+    own_messages(cluster);
+    let side = cluster.connect_options().connect().unwrap();
+    let serving = Serving::start(Responder::new(cluster.connect_options().connect().unwrap(), Q1).unwrap(), |request| Ok(request.body().to_vec()));
+    let replies = ask(RequestOptions::new().resend().timeout(PATIENCE));
+    replies.iter().for_each(|reply| _ = side.put_one(Q2, reply.body()).unwrap());
+    drop(serving);
+    own_messages(cluster);
+}
+
+#[test]
+fn a_pipelined_requester() {
+    survives(|cluster, options| {
+        with_echo(cluster, |requests| {
+            let mut requester = Requester::with_options(&options.connect().unwrap(), Q1, requests).unwrap();
+            MESSAGES.iter().for_each(|text| _ = requester.send(text).unwrap());
+            std::iter::from_fn(|| requester.next_reply().unwrap()).map(|reply| reply.outcome.unwrap()).collect()
+        });
+    });
+}
+
+#[test]
+fn an_async_requester() {
+    survives(|cluster, options| {
+        with_echo(cluster, |requests| {
+            let mut replies = Vec::new();
+            run_async(async {
+                let conn = aio::Connection::connect(&options).await.unwrap();
+                let requester = aio::Requester::with_options(&conn, Q1, requests).await.unwrap();
+                replies = futures_util::future::try_join_all(MESSAGES.map(|text| requester.request(text))).await.unwrap();
+            });
+            replies
+        });
+    });
+}
+
+#[test]
+fn an_async_stream() {
+    survives(|_, options| {
+        run_async(async {
+            let conn = aio::Connection::connect(&options).await.unwrap();
+            let (input, output) = (conn.open_input(Q1).await.unwrap(), conn.open_output(Q2).await.unwrap());
+            let mut deliveries = input.messages_with(GetOptions::wait(Duration::ZERO));
+            while let Some(mut delivery) = deliveries.next().await.transpose().unwrap() {
+                let message = Message::clone(&delivery);
+                if delivery.transaction().put(&output, message).await.is_ok() {
+                    drop(delivery.acknowledge().await);
+                }
+            }
+        });
+    });
+}

@@ -1,0 +1,121 @@
+use std::time::Duration;
+
+use futures_util::{StreamExt, future};
+use mqi::aio::{self, Connection, Queue};
+use mqi::{ErrorKind, GetOptions, Message, OpenOptions};
+
+use crate::lane::Lane;
+use crate::support::*;
+
+async fn queue(lane: &Lane) -> (Connection, Queue) {
+    let conn = Connection::connect(&lane.options()).await.unwrap();
+    let queue = conn.open(lane.define([]), &OpenOptions::new().input().output()).await.unwrap();
+    (conn, queue)
+}
+
+async fn text(queue: &Queue) -> String {
+    queue.get(PATIENCE).await.unwrap().unwrap().text().unwrap().into_owned()
+}
+
+// These tests have one runtime thread, so a call that blocked it would hang them.
+#[tokio::test]
+async fn a_waiting_get_holds_up_neither_puts_nor_other_gets() {
+    let lane = Lane::new();
+    let (conn, first) = queue(&lane).await;
+    let second = conn.open(lane.define([]), &OpenOptions::new().input().output()).await.unwrap();
+    let relay = async { first.put(text(&second).await).await.unwrap() };
+    let (relayed, ..) = tokio::join!(text(&first), relay, async { second.put("hello").await.unwrap() });
+    assert_eq!(relayed, "hello");
+    assert!(first.get(Duration::from_millis(5)).await.unwrap().is_none());
+    assert_eq!(first.get(GetOptions::no_wait().no_syncpoint()).await.unwrap_err().kind(), ErrorKind::InvalidInput);
+    conn.close().await.unwrap();
+    assert_eq!(first.put("x").await.unwrap_err().kind(), ErrorKind::Closed);
+}
+
+#[tokio::test]
+async fn transactions_commit_or_back_out_whole() {
+    let lane = Lane::new();
+    let (conn, queue) = queue(&lane).await;
+    let mut tx = conn.begin().await;
+    tx.put(&queue, "dropped").await.unwrap();
+    drop(tx);
+    let mut tx = conn.begin().await;
+    tx.put_all(&queue, ["a", "b"]).await.unwrap();
+    tx.commit().await.unwrap();
+
+    let handle = queue.clone();
+    let shout = move |tx: &mut mqi::Transaction<'_>| {
+        let message = tx.get(handle.blocking(), NO_WAIT)?.unwrap();
+        tx.put(handle.blocking(), message.text()?.to_uppercase())
+    };
+    conn.transaction(shout).await.unwrap();
+    assert_eq!([text(&queue).await, text(&queue).await], ["b", "A"]);
+}
+
+#[tokio::test]
+async fn a_stream_delivers_again_what_is_not_acknowledged() {
+    let lane = Lane::new();
+    let (_conn, queue) = queue(&lane).await;
+    for text in ["a", "b"] {
+        queue.put(text).await.unwrap();
+    }
+    let mut messages = queue.messages();
+    drop(messages.next().await);
+    messages.next().await.unwrap().unwrap().reject().await;
+    let third = messages.next().await.unwrap().unwrap();
+    assert_eq!((third.body(), third.backout_count()), (&b"a"[..], 2));
+    let observer = lane.connect().open(queue.name(), &OpenOptions::new().browse()).unwrap();
+    assert_eq!(observer.browse().count(), 1, "nothing is fetched ahead");
+    third.acknowledge().await.unwrap();
+    assert_eq!(messages.next().await.unwrap().unwrap().acknowledge().await.unwrap().body(), b"b");
+    assert_eq!(observer.browse().count(), 0);
+}
+
+#[tokio::test]
+async fn concurrent_requests_get_their_own_replies_from_an_async_handler() {
+    let lane = Lane::new();
+    let name = lane.define([]);
+    let responder = aio::responder(&lane.options(), &name).await.unwrap().workers(2);
+    let shutdown = responder.canceller();
+    let serving = tokio::spawn(aio::serve(responder, async |request: &Message| {
+        tokio::task::yield_now().await;
+        Ok(request.text()?.to_uppercase())
+    }));
+    let requester = aio::Requester::new(&Connection::connect(&lane.options()).await.unwrap(), &name).await.unwrap();
+    let replies = future::join_all((0..300).map(|index| requester.request(format!("r{index}")))).await;
+    for (index, reply) in replies.into_iter().enumerate() {
+        assert_eq!(reply.unwrap().text().unwrap(), format!("R{index}"));
+    }
+    shutdown.cancel();
+    serving.await.unwrap().unwrap();
+    let hasty = mqi::SendOptions::new().timeout(Duration::from_millis(10));
+    assert_eq!(requester.request_with("x", hasty).await.unwrap_err().kind(), ErrorKind::TimedOut);
+}
+
+#[tokio::test]
+async fn the_pool_never_lends_a_connection_with_open_work() {
+    let lane = Lane::new();
+    let (name, pool) = (lane.define([]), aio::pool(lane.options(), 1).unwrap());
+    let lend = async || {
+        let conn = pool.get().await.unwrap();
+        conn.transaction(|_| Ok(())).await.unwrap();
+        (aio::Pool::status(&pool).size, conn)
+    };
+    let (_, conn) = lend().await;
+    let queue = conn.open(&name, &OpenOptions::new().input().output()).await.unwrap();
+    queue.put("kept").await.unwrap();
+    conn.begin().await.put(&queue, "abandoned").await.unwrap();
+    drop(conn);
+
+    let (_, conn) = lend().await;
+    let mut tx = conn.begin().await;
+    assert!(tx.put(&queue, "only the same connection can use this queue").await.is_ok());
+    tx.back_out().await;
+    let delivery = queue.receive(PATIENCE).await.unwrap().unwrap();
+    drop(conn);
+
+    let (size, conn) = lend().await;
+    assert_eq!((size, conn.begin().await.put(&queue, "x").await.unwrap_err().kind()), (1, ErrorKind::InvalidInput));
+    assert_eq!(delivery.acknowledge().await.unwrap().body(), b"kept");
+    assert!(queue.get(NO_WAIT).await.unwrap().is_none());
+}

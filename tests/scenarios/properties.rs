@@ -1,0 +1,111 @@
+use mqi::headers::{DeadLetterHeader, Header, Rfh2};
+use mqi::*;
+
+use crate::lane::Lane;
+use crate::support::*;
+
+fn sorted(properties: &Properties) -> Vec<(&str, &Value)> {
+    let mut all: Vec<_> = properties.iter().map(|(name, value)| (name.strip_prefix("usr.").unwrap_or(name), value)).collect();
+    all.sort_by_key(|(name, _)| *name);
+    all
+}
+
+#[test]
+fn every_type_round_trips() {
+    let lane = Lane::new();
+    let queue = lane.queue(&lane.connect());
+    let values: [Value; 12] = [
+        Value::Null,
+        true.into(),
+        i8::MIN.into(),
+        i16::MIN.into(),
+        i32::MIN.into(),
+        i64::MAX.into(),
+        1.5_f32.into(),
+        (-2.25_f64).into(),
+        "<é漢> & \"more\"".into(),
+        "".into(),
+        "long".repeat(2000).into(),
+        vec![0_u8, 255].into(),
+    ];
+    let sent = values.into_iter().enumerate().fold(Message::from("body"), |message, (index, value)| message.with_property(format!("p{index}"), value));
+    queue.put(&sent).unwrap();
+    let got = queue.get(NO_WAIT).unwrap().unwrap();
+    assert_eq!((sorted(got.properties()), got.body()), (sorted(sent.properties()), &b"body"[..]));
+}
+
+#[test]
+fn no_property_leaks_from_one_message_to_the_next() {
+    let lane = Lane::new();
+    let queue = lane.queue(&lane.connect());
+    let with = |properties: &[(&str, Value)]| properties.iter().fold(Message::default(), |message, (name, value)| message.with_property(*name, value.clone()));
+    let sent = [
+        with(&[("a", 1.into()), ("b", "x".into())]),
+        with(&[("a", 1.into()), ("b", "y".into())]),
+        with(&[("usr.b", 2.into()), ("c", 3.into())]),
+        with(&[]),
+        with(&[("usr.b", 2.into())]),
+    ];
+    let mut got = Message::default();
+    for message in &sent {
+        queue.put(message).unwrap();
+        assert!(queue.get_into(&mut got, &GetOptions::no_wait()).unwrap());
+        assert_eq!(sorted(got.properties()), sorted(message.properties()));
+    }
+
+    let error = queue.put(with(&[("fine", 1.into()), ("not fine", 1.into())])).unwrap_err();
+    assert!(error.to_string().contains("\"not fine\""), "{error}");
+    queue.put(&sent[0]).unwrap();
+    assert_eq!(sorted(queue.get(NO_WAIT).unwrap().unwrap().properties()), sorted(sent[0].properties()));
+}
+
+#[test]
+fn threads_that_share_a_connection_keep_their_own_values() {
+    let lane = Lane::new();
+    let queue = &lane.queue(&lane.connect());
+    std::thread::scope(|scope| {
+        for index in 0..50 {
+            scope.spawn(move || queue.put(Message::from(index.to_string()).with_property("index", index)).unwrap());
+        }
+    });
+    for _ in 0..50 {
+        let message = queue.get(NO_WAIT).unwrap().unwrap();
+        assert_eq!(message.properties().get("index").and_then(Value::as_i64), message.text().unwrap().parse().ok());
+    }
+}
+
+#[test]
+fn a_jms_message_reads_as_a_clean_body_and_properties() {
+    let lane = Lane::new();
+    let queue = lane.queue(&lane.connect());
+    let header = Rfh2::new(Layout::native(Format::STRING)).with_folder("<mcd><Msd>jms_text</Msd></mcd>").with_folder("<usr><k>v</k></usr>");
+    let body = [header.encode(Encoding::BIG_ENDIAN).unwrap(), b"hi".to_vec()].concat();
+    let jms = Message::from(body).with_layout(Layout { encoding: Encoding::BIG_ENDIAN, ..Layout::native(Format::RFH2) });
+    (0..3).for_each(|_| _ = queue.put(&jms).unwrap());
+
+    let clean = queue.get(NO_WAIT).unwrap().unwrap();
+    assert_eq!((&*clean.text().unwrap(), clean.properties().get("usr.k")), ("hi", Some(&"v".into())));
+    let bare = queue.get(GetOptions::no_wait().without_properties()).unwrap().unwrap();
+    assert_eq!((bare.body(), bare.properties().len()), (&b"hi"[..], 0));
+
+    let raw = queue.get(GetOptions::no_wait().properties_as_header()).unwrap().unwrap();
+    assert_eq!(raw.text().unwrap_err().kind(), ErrorKind::InvalidData);
+    let mut headers = raw.headers();
+    let Some(Ok(Header::Rfh2(rfh2))) = headers.next() else { panic!("{raw:?}") };
+    assert!(rfh2.folder("usr").unwrap().contains(">v</k>"));
+    assert_eq!(headers.remaining().1, b"hi");
+}
+
+#[test]
+fn a_dead_letter_header_survives_conversion() {
+    let lane = Lane::new();
+    let queue = lane.queue(&lane.connect());
+    let header = DeadLetterHeader::new(Reason::Q_FULL, "ORDERS", "QM9", Layout::native(Format::STRING));
+    let body = [header.encode(Encoding::BIG_ENDIAN).unwrap(), b"lost".to_vec()].concat();
+    queue.put(Message::from(body).with_layout(Layout { encoding: Encoding::BIG_ENDIAN, ..Layout::native(Format::DEAD_LETTER) })).unwrap();
+
+    let message = queue.get(NO_WAIT).unwrap().unwrap();
+    let mut headers = message.headers();
+    let Some(Ok(Header::DeadLetter(read))) = headers.next() else { panic!("{message:?}") };
+    assert_eq!((read.reason, &*read.destination_queue, headers.remaining().1), (Reason::Q_FULL, "ORDERS", &b"lost"[..]));
+}
