@@ -9,7 +9,8 @@ use crate::support::*;
 #[test]
 fn a_rival_may_take_the_message_between_two_tries() {
     let cluster = single();
-    let [queue, rival] = ["ours", "rival"].map(|name| both_ways(&cluster.connect_options().application_name(name).connect().unwrap(), Q1));
+    let [queue, rival] = ["ours", "rival"]
+        .map(|name| both_ways(&cluster.connect_options().application_name(name).connect().unwrap(), Q1));
     queue.put(vec![0; 100_000]).unwrap();
     queue.put("next").unwrap();
     let tries = AtomicUsize::new(0);
@@ -34,7 +35,10 @@ fn a_small_channel_limit_stops_only_what_exceeds_it() {
             assert_eq!(narrow.get(NO_WAIT).unwrap().unwrap().body().len(), length);
         }
         wide.put(vec![1; 1001]).unwrap();
-        assert_eq!((narrow.get(NO_WAIT).unwrap_err().reason(), cluster.depth("QM1", Q1)), (Some(Reason::DATA_LENGTH_ERROR), 1));
+        assert_eq!(
+            (narrow.get(NO_WAIT).unwrap_err().reason(), cluster.depth("QM1", Q1)),
+            (Some(Reason::DATA_LENGTH_ERROR), 1)
+        );
     }
 }
 
@@ -52,7 +56,9 @@ fn message_handles_stay_bounded_and_are_deleted() {
     let cluster = single();
     let queue = both_ways(&cluster.connect_options().connect().unwrap(), Q1);
     for round in 0..300 {
-        let sent = (0..20).fold(Message::from(vec![0; round * 100]), |message, index| message.with_property(format!("p{index}"), "v".repeat(round * index)));
+        let sent = (0..20).fold(Message::from(vec![0; round * 100]), |message, index| {
+            message.with_property(format!("p{index}"), "v".repeat(round * index))
+        });
         queue.put(&sent).unwrap();
         assert!(queue.get(NO_WAIT).unwrap().unwrap().properties() == sent.properties());
         assert!(queue.get(NO_WAIT).unwrap().is_none());

@@ -16,7 +16,8 @@ const DONE: &str = "DONE";
 const BACKLOG: u64 = 200;
 
 fn setting(name: &str, default: u64) -> u64 {
-    std::env::var(name).map_or(default, |value| value.trim().parse().unwrap_or_else(|_| panic!("{name} is not a number")))
+    std::env::var(name)
+        .map_or(default, |value| value.trim().parse().unwrap_or_else(|_| panic!("{name} is not a number")))
 }
 
 /// Producers put to Q1 exactly once, movers bring messages to Q2, and responders answer them on DONE.
@@ -24,7 +25,9 @@ fn setting(name: &str, default: u64) -> u64 {
 fn no_persistent_message_is_lost_or_doubled() {
     let (faults, seed) = (setting("MQI_CHAOS_FAULTS", 60), setting("MQI_CHAOS_SEED", 1));
     let cluster = Cluster::builder().members(3).balancer_pace(Duration::from_millis(10)).build().unwrap();
-    [Q1, Q2, DONE].into_iter().for_each(|name| cluster.define_queue(QueueDefinition::local(name).max_depth(10_000_000).backout(1_000_000, "")));
+    [Q1, Q2, DONE].into_iter().for_each(|name| {
+        cluster.define_queue(QueueDefinition::local(name).max_depth(10_000_000).backout(1_000_000, ""))
+    });
     let forced = Balancing::simple().timeout(BalanceTimeout::Immediate);
     let policy = brisk().connect(Limit::Forever).wait_for_restart();
     // Even numbers are reconnected and moved by MQ, odd ones by this crate alone.
@@ -32,13 +35,17 @@ fn no_persistent_message_is_lost_or_doubled() {
         0 => cluster.connect_options().balancing(forced).retry(policy).application_name(name),
         _ => by_hosts(&cluster, &MEMBERS).retry(policy).application_name(format!("{name}-hosts")),
     };
-    let (stop_producing, stop_moving, produced, moved) = (Cancel::new(), Cancel::new(), AtomicU64::new(0), AtomicU64::new(0));
+    let (stop_producing, stop_moving, produced, moved) =
+        (Cancel::new(), Cancel::new(), AtomicU64::new(0), AtomicU64::new(0));
 
     let produce = |index| {
         let mut conn = options("producer", index).exactly_once(Q3).connect().unwrap();
         let queue = conn.open_output(Q1).unwrap();
-        while !stop_producing.wait(Duration::from_millis(u64::from(produced.load(Ordering::SeqCst) > moved.load(Ordering::SeqCst) + BACKLOG) * 5)) {
-            let message = persistent(&produced.fetch_add(1, Ordering::SeqCst).to_string()).with_reply_to(DONE).unwrap();
+        while !stop_producing.wait(Duration::from_millis(
+            u64::from(produced.load(Ordering::SeqCst) > moved.load(Ordering::SeqCst) + BACKLOG) * 5,
+        )) {
+            let message =
+                persistent(&produced.fetch_add(1, Ordering::SeqCst).to_string()).with_reply_to(DONE).unwrap();
             while let Err(error) = conn.transaction(|tx| tx.put(&queue, &message)) {
                 assert_eq!(error.kind(), ErrorKind::BackedOut, "{error}");
             }
@@ -48,26 +55,40 @@ fn no_persistent_message_is_lost_or_doubled() {
         let mut conn = options.connect().unwrap();
         let (input, output) = (conn.open_input(Q1).unwrap(), conn.open_output(Q2).unwrap());
         while !stop_moving.is_cancelled() {
-            match conn.transaction(|tx| tx.get(&input, Duration::from_millis(20))?.map(|message| tx.put(&output, message)).transpose()) {
+            match conn.transaction(|tx| {
+                tx.get(&input, Duration::from_millis(20))?.map(|message| tx.put(&output, message)).transpose()
+            }) {
                 Ok(id) => _ = moved.fetch_add(id.is_some().into(), Ordering::SeqCst),
-                Err(error) => assert!(matches!(error.kind(), ErrorKind::BackedOut | ErrorKind::OutcomeUnknown), "{error}"),
+                Err(error) => assert!(
+                    matches!(error.kind(), ErrorKind::BackedOut | ErrorKind::OutcomeUnknown),
+                    "{error}"
+                ),
             }
         }
     };
     let respond = |options: ConnectOptions, batch| {
-        Serving::start(Responder::new(options.connect().unwrap(), Q2).unwrap().batch(batch), |request| Ok(request.body().to_vec()))
+        Serving::start(Responder::new(options.connect().unwrap(), Q2).unwrap().batch(batch), |request| {
+            Ok(request.body().to_vec())
+        })
     };
 
     thread::scope(|scope| {
         let _stop_all = [StopOnDrop(&stop_producing), StopOnDrop(&stop_moving)];
         let producers: Vec<_> = (0..4).map(|index| scope.spawn(move || produce(index))).collect();
         (0..6).for_each(|index| _ = scope.spawn(move || shift(options("mover", index))));
-        let mut responders: Vec<_> = (0..6).map(|index| respond(options("responder", index), 1 + index as usize / 2 * 4)).collect();
+        let mut responders: Vec<_> =
+            (0..6).map(|index| respond(options("responder", index), 1 + index as usize / 2 * 4)).collect();
 
         let mut random = fastrand::Rng::with_seed(seed);
         for _ in 0..faults {
             let (member, before) = (MEMBERS[random.usize(..3)], produced.load(Ordering::SeqCst));
-            [Cluster::kill, Cluster::stop, Cluster::stop_immediately, Cluster::stop_reconnect, Cluster::cut_connections][random.usize(..5)](&cluster, member);
+            [
+                Cluster::kill,
+                Cluster::stop,
+                Cluster::stop_immediately,
+                Cluster::stop_reconnect,
+                Cluster::cut_connections,
+            ][random.usize(..5)](&cluster, member);
             // The length of the outage is part of the random input.
             thread::sleep(Duration::from_micros(random.u64(..15_000)));
             cluster.start(member);
@@ -82,7 +103,11 @@ fn no_persistent_message_is_lost_or_doubled() {
             scope.spawn(move || shift(pinned));
         }
         let total = |queue| MEMBERS.iter().map(|member| cluster.depth(member, queue) as u64).sum::<u64>();
-        cluster.wait_until(|status| total(Q1) + total(Q2) == 0 && total(DONE) >= produced.load(Ordering::SeqCst) && status.connections().all(|conn| !conn.in_transaction));
+        cluster.wait_until(|status| {
+            total(Q1) + total(Q2) == 0
+                && total(DONE) >= produced.load(Ordering::SeqCst)
+                && status.connections().all(|conn| !conn.in_transaction)
+        });
         responders.into_iter().for_each(|responder| responder.stop().unwrap());
     });
 
@@ -91,7 +116,10 @@ fn no_persistent_message_is_lost_or_doubled() {
     println!("seed {seed}: {faults} faults, {} moves, {} messages", cluster.moves(), copies.len());
     copies.retain(|_, count| *count != 1);
     assert_eq!(copies, BTreeMap::new(), "seed {seed}");
-    assert!(cluster.moves() > 0 && texts(&cluster, Q3).len() <= 4 * MEMBERS.len(), "markers must not pile up");
+    assert!(
+        cluster.moves() > 0 && texts(&cluster, Q3).len() <= 4 * MEMBERS.len(),
+        "markers must not pile up"
+    );
 }
 
 struct StopOnDrop<'a>(&'a Cancel);

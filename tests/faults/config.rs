@@ -38,7 +38,12 @@ fn a_file_gives_the_same_options_as_code_and_connects() {
         .reconnect(Reconnect::AnyQueueManager)
         .compression([Compression::ZlibFast])
         .balancing(Balancing::request_reply().timeout(Duration::from_secs(40)))
-        .retry(RetryPolicy::new().connect(Limit::Retries(3)).reconnect(Limit::Deadline(Duration::from_secs(300))).backoff(backoff));
+        .retry(
+            RetryPolicy::new()
+                .connect(Limit::Retries(3))
+                .reconnect(Limit::Deadline(Duration::from_secs(300)))
+                .backoff(backoff),
+        );
     assert_eq!(format!("{from_file:?}"), format!("{from_code:?}"));
     from_file.clone().library(mqi_stub::library()).connect().unwrap();
 
@@ -49,8 +54,16 @@ fn a_file_gives_the_same_options_as_code_and_connects() {
 
 #[test]
 fn limits_are_words_counts_or_durations() {
-    for (text, limit) in [("'none'", Limit::None), ("' Forever '", Limit::Forever), ("'7'", Limit::Retries(7)), ("'1h 30m'", Limit::Deadline(Duration::from_secs(5400)))] {
-        assert_eq!(toml::from_str::<RetryPolicy>(&format!("reconnect = {text}")).unwrap(), RetryPolicy::new().reconnect(limit));
+    for (text, limit) in [
+        ("'none'", Limit::None),
+        ("' Forever '", Limit::Forever),
+        ("'7'", Limit::Retries(7)),
+        ("'1h 30m'", Limit::Deadline(Duration::from_secs(5400))),
+    ] {
+        assert_eq!(
+            toml::from_str::<RetryPolicy>(&format!("reconnect = {text}")).unwrap(),
+            RetryPolicy::new().reconnect(limit)
+        );
     }
 }
 

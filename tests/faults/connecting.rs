@@ -23,8 +23,12 @@ fn hosts_are_tried_in_order_and_each_last_reason_is_reported() {
 
     cluster.kill("C");
     let error = options.connect().unwrap_err();
-    let reasons: Vec<_> = error.attempts().unwrap().hosts.iter().map(|(_, error)| error.reason().unwrap().0).collect();
-    assert_eq!((error.kind(), error.attempts().unwrap().count, reasons), (ErrorKind::Unreachable, 3, vec![2538, 2543, 2538]));
+    let reasons: Vec<_> =
+        error.attempts().unwrap().hosts.iter().map(|(_, error)| error.reason().unwrap().0).collect();
+    assert_eq!(
+        (error.kind(), error.attempts().unwrap().count, reasons),
+        (ErrorKind::Unreachable, 3, vec![2538, 2543, 2538])
+    );
 }
 
 #[test]
@@ -40,7 +44,10 @@ fn a_first_connect_is_retried_only_if_the_policy_says_so() {
     let cluster = single();
     cluster.kill("QM1");
     let patient = cluster.connect_options().retry(brisk().connect(Limit::Forever));
-    assert_eq!(patient.clone().reconnect(Reconnect::Disabled).connect().unwrap_err().attempts().unwrap().count, 1);
+    assert_eq!(
+        patient.clone().reconnect(Reconnect::Disabled).connect().unwrap_err().attempts().unwrap().count,
+        1
+    );
     thread::scope(|scope| {
         let connecting = scope.spawn(|| patient.connect());
         eventually(|| cluster.connects().len() > 3);
@@ -52,8 +59,16 @@ fn a_first_connect_is_retried_only_if_the_policy_says_so() {
 #[test]
 fn bad_credentials_get_one_attempt() {
     let cluster = Cluster::builder().user("app", "right").build().unwrap();
-    let error = cluster.connect_options().user("app", "wrong").retry(brisk().connect(Limit::Forever)).connect().unwrap_err();
-    assert_eq!((error.kind(), error.reason(), cluster.connects().len()), (ErrorKind::Fatal, Some(Reason::NOT_AUTHORIZED), 1));
+    let error = cluster
+        .connect_options()
+        .user("app", "wrong")
+        .retry(brisk().connect(Limit::Forever))
+        .connect()
+        .unwrap_err();
+    assert_eq!(
+        (error.kind(), error.reason(), cluster.connects().len()),
+        (ErrorKind::Fatal, Some(Reason::NOT_AUTHORIZED), 1)
+    );
 }
 
 #[test]
@@ -76,10 +91,15 @@ fn a_connect_that_hangs_is_abandoned_without_piling_up_threads() {
         }
         Fault::Pass
     });
-    let options = cluster.connect_options().retry(brisk().connect(Limit::Retries(5)).attempt_timeout(Duration::from_millis(10)));
+    let options = cluster
+        .connect_options()
+        .retry(brisk().connect(Limit::Retries(5)).attempt_timeout(Duration::from_millis(10)));
     for _ in 0..2 {
         let error = options.connect().unwrap_err();
-        assert_eq!((error.attempts().unwrap().count, error.attempts().unwrap().hosts[0].1.kind()), (6, ErrorKind::TimedOut));
+        assert_eq!(
+            (error.attempts().unwrap().count, error.attempts().unwrap().hosts[0].1.kind()),
+            (6, ErrorKind::TimedOut)
+        );
     }
     release.cancel();
     eventually(|| cluster.calls(Verb::Disconnect) == 4 && cluster.live_connections() == 0);
@@ -106,12 +126,18 @@ fn a_token_login_is_recovered_with_a_fresh_token() {
     let cluster = Cluster::builder().token("first").build().unwrap();
     let tokens = Mutex::new(vec![Ok("second"), Err("the token service is down"), Ok("first")]);
     let options = cluster.connect_options().reconnect(Reconnect::AnyQueueManager);
-    let conn = options.credentials_from(move || Ok(Credentials::token(tokens.lock().unwrap().pop().unwrap()?))).connect().unwrap();
+    let conn = options
+        .credentials_from(move || Ok(Credentials::token(tokens.lock().unwrap().pop().unwrap()?)))
+        .connect()
+        .unwrap();
     let events = conn.events();
     cluster.accept_tokens(["second"]);
     cluster.cut_connections("QM1");
     await_reconnected(&events);
-    assert_eq!(cluster.connects().into_iter().map(|record| record.token.unwrap()).collect::<Vec<_>>(), ["first", "second"]);
+    assert_eq!(
+        cluster.connects().into_iter().map(|record| record.token.unwrap()).collect::<Vec<_>>(),
+        ["first", "second"]
+    );
 
     let conn = cluster.connect_options().token("second").connect().unwrap();
     let events = conn.events();

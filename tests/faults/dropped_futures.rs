@@ -62,9 +62,15 @@ fn at_every_await_point(program: impl AsyncFn(&Scene)) {
         queues[0].put("precious").unwrap();
         let finished = poll_and_drop(program(&scene), steps);
         // The unit of work is free again only when the dropped future's work has been settled.
-        runtime.block_on(async { tokio::time::timeout(PATIENCE, scene.conn.begin()).await.unwrap().back_out().await });
-        assert!(cluster.status().connections().all(|connection| !connection.in_transaction), "after {steps} steps");
-        let (left, moved, in_hand) = (drain(&queues[0]).len(), drain(&queues[1]).len(), scene.in_hand.take().len());
+        runtime.block_on(async {
+            tokio::time::timeout(PATIENCE, scene.conn.begin()).await.unwrap().back_out().await
+        });
+        assert!(
+            cluster.status().connections().all(|connection| !connection.in_transaction),
+            "after {steps} steps"
+        );
+        let (left, moved, in_hand) =
+            (drain(&queues[0]).len(), drain(&queues[1]).len(), scene.in_hand.take().len());
         assert_eq!((left + moved + in_hand, finished && left > 0), (1, false), "after {steps} steps");
         if finished {
             return assert!(steps >= 2, "the program never had to wait");
@@ -94,7 +100,9 @@ fn a_transaction_guard() {
 fn a_transaction_closure() {
     at_every_await_point(async |scene| {
         let (input, output) = (scene.input.clone(), scene.output.clone());
-        let work = move |tx: &mut mqi::Transaction<'_>| tx.get(input.blocking(), PATIENCE).and_then(|message| tx.put(output.blocking(), message.unwrap()));
+        let work = move |tx: &mut mqi::Transaction<'_>| {
+            tx.get(input.blocking(), PATIENCE).and_then(|message| tx.put(output.blocking(), message.unwrap()))
+        };
         scene.conn.transaction(work).await.unwrap();
     });
 }

@@ -15,15 +15,27 @@ fn each_attempt_of_mqs_reconnection_is_an_event_and_is_logged() {
     cluster.kill("QM1");
     for _ in 0..3 {
         let event = events.recv_timeout(PATIENCE).unwrap();
-        assert!(matches!(event, Event::Reconnecting { cause: Reason::CONNECTION_BROKEN, rebalance: false, target: None, .. }), "{event}");
+        assert!(
+            matches!(
+                event,
+                Event::Reconnecting { cause: Reason::CONNECTION_BROKEN, rebalance: false, target: None, .. }
+            ),
+            "{event}"
+        );
     }
-    assert_eq!((conn.state(), conn.health().last_error.unwrap().reason()), (State::Reconnecting, Some(Reason::CONNECTION_BROKEN)));
+    assert_eq!(
+        (conn.state(), conn.health().last_error.unwrap().reason()),
+        (State::Reconnecting, Some(Reason::CONNECTION_BROKEN))
+    );
     cluster.start("QM1");
     assert_eq!(await_reconnected(&events), "QM1");
     let health = conn.health();
     assert!(health.is_ready() && health.reconnects == 1 && health.attempts >= 3, "{health:?}");
     assert_eq!(cluster.connects().len(), 1, "MQ alone reconnected");
-    assert!(was_logged(&["WARN reconnecting in", "MQRC_CONNECTION_BROKEN"]) && was_logged(&["INFO reconnected to QM1"]));
+    assert!(
+        was_logged(&["WARN reconnecting in", "MQRC_CONNECTION_BROKEN"])
+            && was_logged(&["INFO reconnected to QM1"])
+    );
 }
 
 #[test]
@@ -32,7 +44,9 @@ fn when_mq_gives_up_recovery_starts_once() {
     let conn = cluster.connect_options().reconnect(Reconnect::AnyQueueManager).connect().unwrap();
     let events = conn.events();
     cluster.raise_event(2548);
-    let names = [(); 4].map(|()| format!("{:?}", events.recv_timeout(PATIENCE).unwrap()).split(' ').next().unwrap().to_owned());
+    let names = [(); 4].map(|()| {
+        format!("{:?}", events.recv_timeout(PATIENCE).unwrap()).split(' ').next().unwrap().to_owned()
+    });
     assert_eq!(names, ["ReconnectFailed", "Broken", "Reconnecting", "Reconnected"]);
     assert_eq!((cluster.connects().len(), cluster.live_connections()), (2, 1));
 }
@@ -44,7 +58,10 @@ fn a_handler_may_panic_use_its_connection_or_drop_it() {
     let (shared, mut heard) = (Arc::clone(&slot), 0);
     let handler = move |event: &Event| {
         heard += 1;
-        assert!(matches!(event, Event::Other { reason: Reason::NO_MSG_AVAILABLE, .. }) && heard > 1, "the first event panics");
+        assert!(
+            matches!(event, Event::Other { reason: Reason::NO_MSG_AVAILABLE, .. }) && heard > 1,
+            "the first event panics"
+        );
         shared.lock().unwrap().take().unwrap().put_one(Q1, "from the handler").unwrap();
     };
     *slot.lock().unwrap() = Some(cluster.connect_options().on_event(handler).connect().unwrap());
@@ -76,5 +93,8 @@ async fn events_come_as_a_stream_that_ends_with_the_connection() {
     conn.open_input(Q1).await.unwrap();
     conn.close().await.unwrap();
     let events: Vec<_> = events.collect().await;
-    assert!(matches!(events[..], [Event::Broken { .. }, Event::Reconnecting { .. }, Event::Reconnected { .. }]), "{events:?}");
+    assert!(
+        matches!(events[..], [Event::Broken { .. }, Event::Reconnecting { .. }, Event::Reconnected { .. }]),
+        "{events:?}"
+    );
 }

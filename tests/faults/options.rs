@@ -21,7 +21,12 @@ fn nothing_is_sent_that_was_not_asked_for() {
     let cluster = single();
     let plain = sent(&cluster, cluster.connect_options());
     assert_eq!((plain.version, plain.options & RECONNECTION, plain.application), (6, 0, None));
-    assert!(plain.mqcd.is_none() && plain.mqbno.is_none() && plain.mqsco.is_none() && plain.mqcsp_version.is_none());
+    assert!(
+        plain.mqcd.is_none()
+            && plain.mqbno.is_none()
+            && plain.mqsco.is_none()
+            && plain.mqcsp_version.is_none()
+    );
 }
 
 #[test]
@@ -29,7 +34,10 @@ fn each_option_raises_the_version_only_as_far_as_it_needs() {
     let cluster = Cluster::builder().user("app", "pw").token("jwt").build().unwrap();
     let base = by_hosts(&cluster, &["QM1"]).user("app", "pw");
     let user = sent(&cluster, base.clone());
-    assert_eq!((user.version, user.mqcsp_version, user.user.as_deref(), user.password.as_deref()), (5, Some(1), Some("app"), Some("pw")));
+    assert_eq!(
+        (user.version, user.mqcsp_version, user.user.as_deref(), user.password.as_deref()),
+        (5, Some(1), Some("app"), Some("pw"))
+    );
     let token = sent(&cluster, base.clone().token("jwt\n"));
     assert_eq!((token.mqcsp_version, token.token.as_deref(), token.user), (Some(3), Some("jwt"), None));
     let named = sent(&cluster, base.clone().application_name("payments"));
@@ -43,7 +51,10 @@ fn channel_settings_arrive() {
     let options = by_hosts(&cluster, &["QM1"]).heartbeat(Duration::from_secs(20)).max_message_length(1000);
     let record = sent(&cluster, options.compression([Compression::ZlibFast, Compression::None]));
     let channel = record.mqcd.unwrap();
-    assert_eq!((record.version, channel.Version, channel.HeartbeatInterval, channel.MaxMsgLength), (2, 9, 20, 1000));
+    assert_eq!(
+        (record.version, channel.Version, channel.HeartbeatInterval, channel.MaxMsgLength),
+        (2, 9, 20, 1000)
+    );
     assert_eq!(channel.MsgCompList[..3], [MQCOMPRESS_ZLIBFAST, MQCOMPRESS_NONE, MQCOMPRESS_NOT_AVAILABLE]);
     assert_eq!(record.connection_name, Some(format!("127.0.0.1({})", cluster.address("QM1").port())));
 }
@@ -90,14 +101,20 @@ fn what_does_not_fit_is_refused_before_any_call() {
         (timeout(Duration::from_millis(1500)), "whole seconds"),
         (timeout(Duration::from_secs(1_000_000_000)), "up to 999999999"),
         (ConnectOptions::new("QM1").hosts("a"), "need a channel"),
-        (ConnectOptions::new("QM1").binding(Binding::Local).balancing(Balancing::simple()), "local bindings cannot use balancing"),
+        (
+            ConnectOptions::new("QM1").binding(Binding::Local).balancing(Balancing::simple()),
+            "local bindings cannot use balancing",
+        ),
         (hosts().channel("C".repeat(21)), "channel name is 21 bytes"),
         (hosts().tls(Tls::new().cipher(" ")), "cipher is empty"),
         (hosts().max_message_length(200 << 20), "size limit"),
         (hosts().hosts(long_list).reconnect(Reconnect::AnyQueueManager), "host list is 309 bytes"),
     ] {
         let error = options.connect().unwrap_err();
-        assert!(error.kind() == ErrorKind::InvalidInput && error.to_string().contains(cause), "{cause}: {error}");
+        assert!(
+            error.kind() == ErrorKind::InvalidInput && error.to_string().contains(cause),
+            "{cause}: {error}"
+        );
     }
     assert!(cluster.connects().is_empty());
 }
@@ -107,7 +124,11 @@ fn a_client_that_is_too_old_fails_rather_than_dropping_the_option() {
     let cluster = Cluster::builder().client_level(ClientLevel::V9_2).build().unwrap();
     let options = || by_hosts(&cluster, &["QM1"]).application_name("old");
     options().connect().unwrap();
-    for too_new in [options().balancing(Balancing::simple()), options().token("t"), options().tls(Tls::new().key_repository_password("x"))] {
+    for too_new in [
+        options().balancing(Balancing::simple()),
+        options().token("t"),
+        options().tls(Tls::new().key_repository_password("x")),
+    ] {
         let error = too_new.connect().unwrap_err();
         assert!(error.kind() == ErrorKind::Fatal && error.to_string().contains("too old"), "{error}");
     }
@@ -116,7 +137,11 @@ fn a_client_that_is_too_old_fails_rather_than_dropping_the_option() {
 #[test]
 fn a_faulty_stanza_fails_a_connect_that_asked_for_balancing() {
     for quirks in Quirks::readings() {
-        let cluster = Cluster::builder().quirks(quirks).client_ini("ApplicationDefaults:\n Type=Nonsense\n BalanceTimeout=1\n").build().unwrap();
+        let cluster = Cluster::builder()
+            .quirks(quirks)
+            .client_ini("ApplicationDefaults:\n Type=Nonsense\n BalanceTimeout=1\n")
+            .build()
+            .unwrap();
         let error = cluster.connect_options().balancing(Balancing::request_reply()).connect().unwrap_err();
         assert_eq!((error.reason(), cluster.live_connections()), (Some(Reason(MQRC_BNO_ERROR)), 0));
     }
@@ -127,12 +152,22 @@ fn a_faulty_stanza_fails_a_connect_that_asked_for_balancing() {
 fn tls_settings_arrive_and_a_second_key_repository_is_reported() {
     let cluster = single();
     let with = |repository: &str, label: &str| {
-        let tls = Tls::new().key_repository(repository).key_repository_password("stash").certificate_label(label).peer_name("CN=QM1");
+        let tls = Tls::new()
+            .key_repository(repository)
+            .key_repository_password("stash")
+            .certificate_label(label)
+            .peer_name("CN=QM1");
         by_hosts(&cluster, &["QM1"]).tls(tls).connect()
     };
     let first = with("/keys/a", "one").unwrap();
     let record = cluster.connects().pop().unwrap();
-    let settings = [record.cipher, record.key_repository, record.key_repository_password, record.certificate_label, record.peer_name];
+    let settings = [
+        record.cipher,
+        record.key_repository,
+        record.key_repository_password,
+        record.certificate_label,
+        record.peer_name,
+    ];
     assert_eq!(settings.map(Option::unwrap), ["ANY_TLS12_OR_HIGHER", "/keys/a", "stash", "one", "CN=QM1"]);
 
     let second = with("/keys/a", "two").unwrap();
@@ -159,7 +194,11 @@ fn no_secret_shows_in_debug_output_errors_or_the_log() {
         cluster.connect_options().ccdt_url(format!("file://app:{SECRET}@/no/such/table.json")),
     ] {
         let error = options.connect().unwrap_err();
-        shown += &format!("{options:?} {options:#?} {} {error} {error:?} {:?}", toml::to_string(&options).unwrap(), error.attempts());
+        shown += &format!(
+            "{options:?} {options:#?} {} {error} {error:?} {:?}",
+            toml::to_string(&options).unwrap(),
+            error.attempts()
+        );
     }
     shown += &format!("{:?}", hosts().hosts(format!("tcp://app:{SECRET}@a:1414")).connect());
     assert!(!shown.contains(SECRET), "{shown}");

@@ -18,7 +18,10 @@ fn an_interrupted_put_or_commit_is_unknown_and_is_not_repeated() {
             assert_eq!(queue.put(persistent("x")).unwrap_err().kind(), ErrorKind::OutcomeUnknown);
             assert_eq!(drain(&queue).len(), copies);
             once(cluster, Verb::Commit, fault);
-            assert_eq!(conn.transaction(|tx| tx.put(&queue, persistent("x"))).unwrap_err().kind(), ErrorKind::OutcomeUnknown);
+            assert_eq!(
+                conn.transaction(|tx| tx.put(&queue, persistent("x"))).unwrap_err().kind(),
+                ErrorKind::OutcomeUnknown
+            );
             assert_eq!(drain(&queue).len(), copies);
         }
     });
@@ -28,11 +31,18 @@ fn an_interrupted_put_or_commit_is_unknown_and_is_not_repeated() {
 fn a_plain_get_never_loses_a_persistent_message() {
     in_every_world(|cluster, options| {
         let queue = both_ways(&options.connect().unwrap(), Q1);
-        for (verb, fault, deliveries) in [(Verb::Get, Fault::CutAfter, 1), (Verb::Commit, Fault::CutAfter, 1), (Verb::Commit, Fault::CutBefore, 2)] {
+        for (verb, fault, deliveries) in [
+            (Verb::Get, Fault::CutAfter, 1),
+            (Verb::Commit, Fault::CutAfter, 1),
+            (Verb::Commit, Fault::CutBefore, 2),
+        ] {
             queue.put(persistent("x")).unwrap();
             once(cluster, verb, fault);
             let warning = queue.get(PATIENCE).unwrap().unwrap().warning();
-            assert_eq!((warning, 1 + drain(&queue).len()), ((verb == Verb::Commit).then_some(Warning::MayComeAgain), deliveries));
+            assert_eq!(
+                (warning, 1 + drain(&queue).len()),
+                ((verb == Verb::Commit).then_some(Warning::MayComeAgain), deliveries)
+            );
         }
     });
 }
@@ -107,18 +117,26 @@ fn exactly_once_asks_the_queue_manager_that_had_the_commit() {
         cluster.start("A");
         once(&cluster, Verb::Commit, fault);
         conn.transaction(|tx| tx.put(&queue, persistent("pay"))).unwrap();
-        assert_eq!((conn.health().queue_manager.unwrap(), texts(&cluster, Q1).len()), ("A".to_owned(), 1), "{fault:?}");
+        assert_eq!(
+            (conn.health().queue_manager.unwrap(), texts(&cluster, Q1).len()),
+            ("A".to_owned(), 1),
+            "{fault:?}"
+        );
     }
 }
 
 #[test]
 fn exactly_once_admits_it_when_it_cannot_find_out() {
     let cluster = single();
-    let mut conn = cluster.connect_options().exactly_once(Q3).reconnect(Reconnect::Disabled).connect().unwrap();
+    let mut conn =
+        cluster.connect_options().exactly_once(Q3).reconnect(Reconnect::Disabled).connect().unwrap();
     once(&cluster, Verb::Commit, Fault::CutAfter);
     let error = conn.transaction(|tx| tx.put_one(Q1, persistent("pay"))).unwrap_err();
     let marker = MessageId(cluster.messages("QM1", Q3)[0].md.MsgId);
-    assert!(error.kind() == ErrorKind::OutcomeUnknown && error.to_string().contains(&marker.to_string()), "{error}");
+    assert!(
+        error.kind() == ErrorKind::OutcomeUnknown && error.to_string().contains(&marker.to_string()),
+        "{error}"
+    );
 }
 
 #[test]
@@ -127,7 +145,10 @@ fn a_failed_asynchronous_put_fails_its_commit_under_every_reading() {
         cluster.define_queue(mqi_stub::QueueDefinition::local(Q1).max_depth(1));
         let mut conn = options.connect().unwrap();
         let queue = both_ways(&conn, Q1);
-        assert_eq!(conn.transaction(|tx| tx.put_all(&queue, ["a", "b"])).unwrap_err().reason(), Some(Reason::Q_FULL));
+        assert_eq!(
+            conn.transaction(|tx| tx.put_all(&queue, ["a", "b"])).unwrap_err().reason(),
+            Some(Reason::Q_FULL)
+        );
         conn.begin().put_all(&queue, ["c", "d"]).unwrap();
         conn.transaction(|tx| tx.put_all(&queue, ["e"])).unwrap();
         assert_eq!(drain(&queue), ["e"]);

@@ -7,13 +7,20 @@ use crate::support::*;
 const DEAD_LETTERS: &str = "DEV.DEAD.LETTER.QUEUE";
 
 fn ask(cluster: &Cluster, request: impl Into<Message>) -> MessageId {
-    cluster.connect_options().connect().unwrap().put_one(Q1, request.into().with_reply_to(Q2).unwrap()).unwrap()
+    cluster
+        .connect_options()
+        .connect()
+        .unwrap()
+        .put_one(Q1, request.into().with_reply_to(Q2).unwrap())
+        .unwrap()
 }
 
 fn serve(options: ConnectOptions, queue: &str) -> Serving {
-    Serving::start(Responder::new(options.connect().unwrap(), queue).unwrap(), |request| match request.body() {
-        b"poison" => Err("poison".into()),
-        body => Ok(body.to_vec()),
+    Serving::start(Responder::new(options.connect().unwrap(), queue).unwrap(), |request| {
+        match request.body() {
+            b"poison" => Err("poison".into()),
+            body => Ok(body.to_vec()),
+        }
     })
 }
 
@@ -26,7 +33,10 @@ fn with_no_backout_queue_the_dead_letter_queue_is_used_unless_the_sender_says_di
     let kept = ask(&cluster, Message::from("poison").with_property("k", 1));
     cluster.wait_until(|_| cluster.depth("QM1", DEAD_LETTERS) > 0);
     let moved = cluster.messages("QM1", DEAD_LETTERS);
-    assert_eq!((moved.len(), moved[0].md.MsgId, moved[0].body.len(), moved[0].properties.len()), (1, kept.0, 172 + 6, 1));
+    assert_eq!(
+        (moved.len(), moved[0].md.MsgId, moved[0].body.len(), moved[0].properties.len()),
+        (1, kept.0, 172 + 6, 1)
+    );
     assert!(was_logged(&["ERROR", &discarded.to_string(), "discarded"]));
 }
 
@@ -44,7 +54,9 @@ fn the_backout_settings_are_read_through_an_alias() {
 fn a_request_that_cannot_be_moved_is_kept_and_blocks_nothing() {
     let cluster = single();
     cluster.define_queue(QueueDefinition::local(Q1).backout(1, Q3));
-    [Q3, DEAD_LETTERS].into_iter().for_each(|name| cluster.define_queue(QueueDefinition::local(name).max_depth(0)));
+    [Q3, DEAD_LETTERS]
+        .into_iter()
+        .for_each(|name| cluster.define_queue(QueueDefinition::local(name).max_depth(0)));
     let id = ask(&cluster, persistent("poison"));
     ["a", "b"].into_iter().for_each(|text| _ = ask(&cluster, text));
     let _serving = serve(cluster.connect_options(), Q1);
@@ -73,7 +85,9 @@ fn a_request_too_large_for_the_channel_is_reported_and_stepped_around() {
 fn a_responder_waits_out_an_inhibited_queue_and_ends_on_a_stop() {
     let cluster = single();
     cluster.define_queue(QueueDefinition::local(Q1).inhibit_get());
-    let serving = Serving::upper_case(Responder::new(cluster.connect_options().connect().unwrap(), Q1).unwrap().workers(3));
+    let serving = Serving::upper_case(
+        Responder::new(cluster.connect_options().connect().unwrap(), Q1).unwrap().workers(3),
+    );
     ask(&cluster, "x");
     eventually(|| cluster.calls(Verb::Get) > 6);
     cluster.define_queue(QueueDefinition::local(Q1));

@@ -35,7 +35,9 @@ fn a_stop_met_while_recovering_is_retried() {
     let conn = cluster.connect_options().connect().unwrap();
     let (events, attempts) = (conn.events(), AtomicUsize::new(0));
     cluster.intercept(move |call| match call.verb {
-        Verb::Connect => [2059, 2161, 2162, 2202, 2538].get(attempts.fetch_add(1, Ordering::SeqCst)).map_or(Fault::Pass, |reason| Fault::Fail(*reason)),
+        Verb::Connect => [2059, 2161, 2162, 2202, 2538]
+            .get(attempts.fetch_add(1, Ordering::SeqCst))
+            .map_or(Fault::Pass, |reason| Fault::Fail(*reason)),
         _ => Fault::Pass,
     });
     cluster.cut_connections("QM1");
@@ -50,7 +52,9 @@ fn a_stop_ends_busy_and_idle_clients_so_that_it_can_finish() {
         let queue = both_ways(&busy, Q1);
         queue.put(persistent("in hand")).unwrap();
         thread::scope(|scope| {
-            let working = scope.spawn(|| busy.transaction(|tx| tx.get(&queue, NO_WAIT).and_then(|_| tx.get(&queue, PATIENCE))));
+            let working = scope.spawn(|| {
+                busy.transaction(|tx| tx.get(&queue, NO_WAIT).and_then(|_| tx.get(&queue, PATIENCE)))
+            });
             await_waiting_get(cluster);
             cluster.stop("QM1");
             let error = working.join().unwrap().unwrap_err();
@@ -59,7 +63,10 @@ fn a_stop_ends_busy_and_idle_clients_so_that_it_can_finish() {
         cluster.wait_until(|status| !status.member("QM1").running);
         assert_eq!(idle.put_one(Q1, "x").unwrap_err().kind(), ErrorKind::Stopped);
         cluster.start("QM1");
-        assert_eq!((texts(cluster, Q1), busy.state(), cluster.connects().len()), (vec!["in hand".to_owned()], State::Ended, 2));
+        assert_eq!(
+            (texts(cluster, Q1), busy.state(), cluster.connects().len()),
+            (vec!["in hand".to_owned()], State::Ended, 2)
+        );
     });
 }
 
@@ -82,7 +89,8 @@ fn a_transaction_in_hand_can_commit_during_a_stop() {
 fn an_immediate_stop_ends_clients_unless_they_wait_for_a_restart() {
     for stop in [Cluster::stop, Cluster::stop_immediately] {
         let cluster = single();
-        let [ending, waiting] = [brisk(), brisk().wait_for_restart()].map(|policy| cluster.connect_options().retry(policy).connect().unwrap());
+        let [ending, waiting] = [brisk(), brisk().wait_for_restart()]
+            .map(|policy| cluster.connect_options().retry(policy).connect().unwrap());
         let (ending_events, events) = (ending.events(), waiting.events());
         stop(&cluster, "QM1");
         assert_eq!(await_end(&ending_events).kind(), ErrorKind::Stopped);
@@ -112,10 +120,16 @@ fn giving_up_is_loud_and_final() {
         cluster.kill("QM1");
         let error = queue.get(PATIENCE).unwrap_err();
         assert_eq!((error.kind(), error.attempts().unwrap().count), (ErrorKind::Unreachable, 3));
-        assert_eq!((await_end(&events).kind(), conn.state(), conn.health().attempts), (ErrorKind::Unreachable, State::Ended, 3));
+        assert_eq!(
+            (await_end(&events).kind(), conn.state(), conn.health().attempts),
+            (ErrorKind::Unreachable, State::Ended, 3)
+        );
         assert!(was_logged(&["ERROR connection ended", "gave up after 3 attempts"]));
         cluster.start("QM1");
-        assert_eq!((queue.get(NO_WAIT).unwrap_err().kind(), cluster.live_connections()), (ErrorKind::Unreachable, 0));
+        assert_eq!(
+            (queue.get(NO_WAIT).unwrap_err().kind(), cluster.live_connections()),
+            (ErrorKind::Unreachable, 0)
+        );
     });
 }
 
@@ -125,14 +139,18 @@ fn disabled_means_no_attempt_at_all() {
     let conn = cluster.connect_options().reconnect(Reconnect::Disabled).connect().unwrap();
     let queue = conn.open_input(Q1).unwrap();
     cluster.kill(&conn.health().queue_manager.unwrap());
-    assert_eq!((queue.get(PATIENCE).unwrap_err().kind(), conn.health().attempts), (ErrorKind::Unreachable, 0));
+    assert_eq!(
+        (queue.get(PATIENCE).unwrap_err().kind(), conn.health().attempts),
+        (ErrorKind::Unreachable, 0)
+    );
 }
 
 #[test]
 fn a_policy_sets_the_delays_of_mqs_reconnection() {
     let cluster = single();
     let policy = RetryPolicy::new().backoff(Backoff::Fixed(Duration::from_millis(7)));
-    let conn = cluster.connect_options().reconnect(Reconnect::AnyQueueManager).retry(policy).connect().unwrap();
+    let conn =
+        cluster.connect_options().reconnect(Reconnect::AnyQueueManager).retry(policy).connect().unwrap();
     let events = conn.events();
     for _ in 0..2 {
         cluster.kill("QM1");
@@ -145,7 +163,11 @@ fn a_policy_sets_the_delays_of_mqs_reconnection() {
 
 #[test]
 fn failover_reaches_the_second_host_whichever_layer_reconnects() {
-    for (mode, ini) in [(Reconnect::AsConfigured, ""), (Reconnect::AnyQueueManager, ""), (Reconnect::AsConfigured, "CHANNELS:\n DefRecon=YES\n")] {
+    for (mode, ini) in [
+        (Reconnect::AsConfigured, ""),
+        (Reconnect::AnyQueueManager, ""),
+        (Reconnect::AsConfigured, "CHANNELS:\n DefRecon=YES\n"),
+    ] {
         let cluster = Cluster::builder().independent(["A", "B"]).client_ini(ini).build().unwrap();
         let conn = by_hosts(&cluster, &["A", "B"]).reconnect(mode).connect().unwrap();
         let events = conn.events();
@@ -180,7 +202,10 @@ fn recovery_can_be_cancelled_and_one_get_can_leave_it() {
             await_reconnecting(&events);
             let hasty = scope.spawn(|| queue.get(GetOptions::forever().cancel_with(&token)));
             token.cancel();
-            assert_eq!((hasty.join().unwrap().unwrap_err().kind(), conn.state()), (ErrorKind::Cancelled, State::Reconnecting));
+            assert_eq!(
+                (hasty.join().unwrap().unwrap_err().kind(), conn.state()),
+                (ErrorKind::Cancelled, State::Reconnecting)
+            );
             conn.canceller().cancel();
             assert_eq!(plain.join().unwrap().unwrap_err().kind(), ErrorKind::Cancelled);
         });

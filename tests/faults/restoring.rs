@@ -29,16 +29,22 @@ fn old_handles_never_act_on_another_queue_of_the_new_connection() {
 fn a_temporary_queue_is_replaced_and_a_permanent_one_is_kept() {
     let cluster = single();
     let conn = cluster.connect_options().connect().unwrap();
-    let [temporary, permanent] = ["SYSTEM.DEFAULT.MODEL.QUEUE", "SYSTEM.DURABLE.MODEL.QUEUE"].map(|model| both_ways(&conn, model));
+    let [temporary, permanent] =
+        ["SYSTEM.DEFAULT.MODEL.QUEUE", "SYSTEM.DURABLE.MODEL.QUEUE"].map(|model| both_ways(&conn, model));
     let names = (temporary.name(), permanent.name());
     permanent.put(persistent("kept")).unwrap();
 
     let replaced: Vec<_> = restart(&cluster, &conn.events())
         .into_iter()
-        .filter_map(|event| if let Event::DynamicQueueReplaced { old, new, .. } = event { Some((old, new)) } else { None })
+        .filter_map(|event| {
+            if let Event::DynamicQueueReplaced { old, new, .. } = event { Some((old, new)) } else { None }
+        })
         .collect();
     assert_eq!(replaced, [(names.0.clone(), temporary.name())]);
-    assert_eq!((temporary.name() == names.0, permanent.name(), next_text(&permanent)), (false, names.1, "kept".to_owned()));
+    assert_eq!(
+        (temporary.name() == names.0, permanent.name(), next_text(&permanent)),
+        (false, names.1, "kept".to_owned())
+    );
 }
 
 #[test]
@@ -61,7 +67,11 @@ fn a_queue_that_cannot_be_restored_fails_alone_until_it_is_back() {
     let conn = cluster.connect_options().connect().unwrap();
     let [gone, fine] = [Q1, Q2].map(|name| conn.open_output(name).unwrap());
     cluster.delete_queue("QM1", Q1);
-    assert!(restart(&cluster, &conn.events()).iter().any(|event| matches!(event, Event::NotRestored { object, .. } if object == Q1)));
+    assert!(
+        restart(&cluster, &conn.events())
+            .iter()
+            .any(|event| matches!(event, Event::NotRestored { object, .. } if object == Q1))
+    );
     fine.put("x").unwrap();
     assert_eq!(gone.put("x").unwrap_err().reason(), Some(Reason::UNKNOWN_OBJECT_NAME));
     cluster.define_queue(QueueDefinition::local(Q1));
@@ -86,16 +96,23 @@ fn subscriptions_come_back_and_a_gap_is_reported() {
     let passing = conn.subscribe("dev/prices").unwrap();
     let durable = conn.subscribe(SubscribeOptions::new("dev/prices").durable("ledger")).unwrap();
     topic.publish(persistent("before")).unwrap();
-    let gaps: Vec<_> = restart(&cluster, &conn.events()).into_iter().filter(|event| matches!(event, Event::Resubscribed { .. })).collect();
+    let gaps: Vec<_> = restart(&cluster, &conn.events())
+        .into_iter()
+        .filter(|event| matches!(event, Event::Resubscribed { .. }))
+        .collect();
     topic.publish("after").unwrap();
-    assert_eq!((gaps.len(), drain(&passing), drain(&durable).join(" ")), (1, vec!["after".to_owned()], "before after".to_owned()));
+    assert_eq!(
+        (gaps.len(), drain(&passing), drain(&durable).join(" ")),
+        (1, vec!["after".to_owned()], "before after".to_owned())
+    );
 }
 
 #[test]
 fn a_durable_subscription_is_not_quietly_made_anew_elsewhere() {
     let cluster = Cluster::builder().independent(["A", "B"]).build().unwrap();
     let conn = by_hosts(&cluster, &["A", "B"]).connect().unwrap();
-    let (durable, events) = (conn.subscribe(SubscribeOptions::new("dev/x").durable("ledger")).unwrap(), conn.events());
+    let (durable, events) =
+        (conn.subscribe(SubscribeOptions::new("dev/x").durable("ledger")).unwrap(), conn.events());
     cluster.kill("A");
     await_reconnected(&events);
     assert_eq!(durable.get(NO_WAIT).unwrap_err().reason(), Some(Reason(sys::MQRC_NO_SUBSCRIPTION)));
@@ -106,7 +123,8 @@ fn consumers_deliver_each_message_once_across_restarts() {
     for layer in BOTH_LAYERS {
         let cluster = single();
         let conn = cluster.connect_options().reconnect(layer).connect().unwrap();
-        let (queue, output, events) = (conn.open_input(Q1).unwrap(), conn.open_output(Q2).unwrap(), conn.events());
+        let (queue, output, events) =
+            (conn.open_input(Q1).unwrap(), conn.open_output(Q2).unwrap(), conn.events());
         let mut consumers = Consumers::new(conn);
         consumers.add(queue, move |message, tx| Ok(tx.put(&output, message).map(drop)?)).unwrap();
         consumers.start().unwrap();
@@ -157,7 +175,8 @@ fn a_callback_may_drop_its_own_consumers_and_loses_nothing() {
 fn after_a_reconnect_a_request_is_failed_at_once_or_sent_again() {
     in_every_world(|cluster, options| {
         let conn = options.connect().unwrap();
-        let mut requester = Requester::with_options(&conn, Q1, RequestOptions::new().timeout(10 * PATIENCE)).unwrap();
+        let mut requester =
+            Requester::with_options(&conn, Q1, RequestOptions::new().timeout(10 * PATIENCE)).unwrap();
         let unsafe_request = requester.send("pay").unwrap();
         let safe_request = requester.send_with("look", SendOptions::new().resend(true)).unwrap();
         cluster.kill("QM1");

@@ -30,7 +30,10 @@ pub(crate) fn in_every_world(scenario: impl Fn(&Cluster, ConnectOptions) + Sync)
                     let cluster = Cluster::builder().quirks(quirks).build().unwrap();
                     scenario(&cluster, cluster.connect_options().reconnect(layer));
                 };
-                std::thread::Builder::new().name(format!("reading {reading}, {layer:?}")).spawn_scoped(scope, world).unwrap();
+                std::thread::Builder::new()
+                    .name(format!("reading {reading}, {layer:?}"))
+                    .spawn_scoped(scope, world)
+                    .unwrap();
             }
         }
     });
@@ -55,13 +58,19 @@ pub(crate) fn persistent(text: &str) -> Message {
 
 pub(crate) fn texts(cluster: &Cluster, queue: &str) -> Vec<String> {
     let members = cluster.status().members;
-    members.iter().flat_map(|member| cluster.messages(&member.name, queue)).map(|message| message.text()).collect()
+    members
+        .iter()
+        .flat_map(|member| cluster.messages(&member.name, queue))
+        .map(|message| message.text())
+        .collect()
 }
 
 /// Gives the next call of `verb` this fate.
 pub(crate) fn once(cluster: &Cluster, verb: Verb, fault: Fault) {
     let spent = AtomicBool::new(false);
-    cluster.intercept(move |call| if call.verb == verb && !spent.swap(true, Ordering::SeqCst) { fault } else { Fault::Pass });
+    cluster.intercept(move |call| {
+        if call.verb == verb && !spent.swap(true, Ordering::SeqCst) { fault } else { Fault::Pass }
+    });
 }
 
 #[track_caller]
@@ -75,12 +84,17 @@ pub(crate) fn await_event<T>(events: &Receiver<Event>, mut wanted: impl FnMut(Ev
 
 #[track_caller]
 pub(crate) fn await_reconnected(events: &Receiver<Event>) -> String {
-    await_event(events, |event| if let Event::Reconnected { queue_manager, .. } = event { queue_manager } else { None })
+    await_event(events, |event| {
+        if let Event::Reconnected { queue_manager, .. } = event { queue_manager } else { None }
+    })
 }
 
 #[track_caller]
 pub(crate) fn await_reconnecting(events: &Receiver<Event>) -> Duration {
-    await_event(events, |event| if let Event::Reconnecting { delay, .. } = event { Some(delay) } else { None })
+    await_event(
+        events,
+        |event| if let Event::Reconnecting { delay, .. } = event { Some(delay) } else { None },
+    )
 }
 
 #[track_caller]

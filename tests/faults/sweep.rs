@@ -24,10 +24,18 @@ fn sweep(cluster: &Cluster, options: &ConnectOptions, program: impl Fn(ConnectOp
     let mut failures = Vec::new();
     for fault in [Fault::CutBefore, Fault::CutAfter] {
         for target in 0.. {
-            MESSAGES.iter().for_each(|text| _ = input.put(persistent(text).with_reply_to(Q2).unwrap()).unwrap());
+            MESSAGES
+                .iter()
+                .for_each(|text| _ = input.put(persistent(text).with_reply_to(Q2).unwrap()).unwrap());
             let calls = Arc::new(AtomicUsize::new(0));
             let counted = Arc::clone(&calls);
-            cluster.intercept(move |call| if call.application == SUBJECT && counted.fetch_add(1, Ordering::SeqCst) == target { fault } else { Fault::Pass });
+            cluster.intercept(move |call| {
+                if call.application == SUBJECT && counted.fetch_add(1, Ordering::SeqCst) == target {
+                    fault
+                } else {
+                    Fault::Pass
+                }
+            });
             program(subject.clone());
             cluster.wait_until(|status| status.host_of(SUBJECT).is_none());
 
@@ -47,7 +55,9 @@ fn sweep(cluster: &Cluster, options: &ConnectOptions, program: impl Fn(ConnectOp
 }
 
 fn survives(program: impl Fn(&Cluster, ConnectOptions) + Sync) {
-    in_every_world(|cluster, options| assert_eq!(sweep(cluster, &options, |options| program(cluster, options)), [""; 0]));
+    in_every_world(|cluster, options| {
+        assert_eq!(sweep(cluster, &options, |options| program(cluster, options)), [""; 0])
+    });
 }
 
 /// A mover need not know how its commit ended, since the source queue remembers for it.
@@ -59,7 +69,10 @@ fn more_to_move(moved: Result<bool>) -> bool {
 }
 
 fn until_all_arrive(cluster: &Cluster) {
-    cluster.wait_until(|status| cluster.depth("QM1", Q2) >= MESSAGES.len() && status.connections().all(|connection| !connection.in_transaction));
+    cluster.wait_until(|status| {
+        cluster.depth("QM1", Q2) >= MESSAGES.len()
+            && status.connections().all(|connection| !connection.in_transaction)
+    });
 }
 
 fn run_async(program: impl Future<Output = ()>) {
@@ -71,7 +84,9 @@ fn a_transactional_mover() {
     survives(|_, options| {
         let mut conn = options.connect().unwrap();
         let (input, output) = (conn.open_input(Q1).unwrap(), conn.open_output(Q2).unwrap());
-        while more_to_move(conn.transaction(|tx| Ok(tx.get(&input, NO_WAIT)?.map(|message| tx.put(&output, message)).transpose()?.is_some()))) {}
+        while more_to_move(conn.transaction(|tx| {
+            Ok(tx.get(&input, NO_WAIT)?.map(|message| tx.put(&output, message)).transpose()?.is_some())
+        })) {}
     });
 }
 
@@ -86,7 +101,10 @@ fn a_naive_loop_fails_the_same_sweep() {
             }
         });
         let count = |list: &str| failures.iter().filter(|failure| failure.contains(list)).count();
-        assert!(count(r#"["b", "c"] arrived"#) > 0 && count(r#"["a", "a", "b", "c"]"#) > 0, "it both loses and doubles: {failures:?}");
+        assert!(
+            count(r#"["b", "c"] arrived"#) > 0 && count(r#"["a", "a", "b", "c"]"#) > 0,
+            "it both loses and doubles: {failures:?}"
+        );
     });
 }
 
@@ -101,7 +119,9 @@ fn an_exactly_once_producer() {
     survives(|cluster, options| {
         let mut conn = options.exactly_once(MARKERS).connect().unwrap();
         let output = conn.open_output(Q2).unwrap();
-        own_messages(cluster).iter().for_each(|message| _ = conn.transaction(|tx| tx.put(&output, message)).unwrap());
+        own_messages(cluster)
+            .iter()
+            .for_each(|message| _ = conn.transaction(|tx| tx.put(&output, message)).unwrap());
     });
 }
 
@@ -109,7 +129,10 @@ fn an_exactly_once_producer() {
 fn a_responder_single_and_batched() {
     for batch in [1, 8] {
         survives(|cluster, options| {
-            let serving = Serving::start(Responder::new(options.connect().unwrap(), Q1).unwrap().batch(batch), |request| Ok(request.body().to_vec()));
+            let serving = Serving::start(
+                Responder::new(options.connect().unwrap(), Q1).unwrap().batch(batch),
+                |request| Ok(request.body().to_vec()),
+            );
             until_all_arrive(cluster);
             serving.stop().unwrap();
         });
@@ -135,10 +158,13 @@ fn a_requester_of_persistent_requests() {
         let requests = own_messages(cluster);
         let side = cluster.connect_options().connect().unwrap();
         let handled = side.open_output(Q2).unwrap();
-        let _serving = Serving::start(Responder::new(cluster.connect_options().connect().unwrap(), Q1).unwrap(), move |request| {
-            handled.put(request.body())?;
-            Ok(request.body().to_vec())
-        });
+        let _serving = Serving::start(
+            Responder::new(cluster.connect_options().connect().unwrap(), Q1).unwrap(),
+            move |request| {
+                handled.put(request.body())?;
+                Ok(request.body().to_vec())
+            },
+        );
         let replies = RequestOptions::new().replies(ReplyQueue::Permanent(Q3.into())).timeout(PATIENCE);
         let mut requester = Requester::with_options(&options.connect().unwrap(), Q1, replies).unwrap();
         for request in requests {
@@ -146,7 +172,10 @@ fn a_requester_of_persistent_requests() {
                 Ok(reply) => assert_eq!(reply.body(), request.body()),
                 Err(error) => {
                     assert_eq!(error.kind(), ErrorKind::OutcomeUnknown, "{error}");
-                    cluster.wait_until(|status| cluster.depth("QM1", Q1) == 0 && status.connections().all(|connection| !connection.in_transaction));
+                    cluster.wait_until(|status| {
+                        cluster.depth("QM1", Q1) == 0
+                            && status.connections().all(|connection| !connection.in_transaction)
+                    });
                     if !texts(cluster, Q2).contains(&request.text().unwrap().into_owned()) {
                         requester.request(&request).unwrap();
                     }
@@ -160,7 +189,10 @@ fn a_requester_of_persistent_requests() {
 fn with_echo(cluster: &Cluster, ask: impl FnOnce(RequestOptions) -> Vec<Message>) {
     own_messages(cluster);
     let side = cluster.connect_options().connect().unwrap();
-    let serving = Serving::start(Responder::new(cluster.connect_options().connect().unwrap(), Q1).unwrap(), |request| Ok(request.body().to_vec()));
+    let serving = Serving::start(
+        Responder::new(cluster.connect_options().connect().unwrap(), Q1).unwrap(),
+        |request| Ok(request.body().to_vec()),
+    );
     let replies = ask(RequestOptions::new().resend().timeout(PATIENCE));
     replies.iter().for_each(|reply| _ = side.put_one(Q2, reply.body()).unwrap());
     drop(serving);
@@ -173,7 +205,9 @@ fn a_pipelined_requester() {
         with_echo(cluster, |requests| {
             let mut requester = Requester::with_options(&options.connect().unwrap(), Q1, requests).unwrap();
             MESSAGES.iter().for_each(|text| _ = requester.send(text).unwrap());
-            std::iter::from_fn(|| requester.next_reply().unwrap()).map(|reply| reply.outcome.unwrap()).collect()
+            std::iter::from_fn(|| requester.next_reply().unwrap())
+                .map(|reply| reply.outcome.unwrap())
+                .collect()
         });
     });
 }
@@ -186,7 +220,9 @@ fn an_async_requester() {
             run_async(async {
                 let conn = aio::Connection::connect(&options).await.unwrap();
                 let requester = aio::Requester::with_options(&conn, Q1, requests).await.unwrap();
-                replies = futures_util::future::try_join_all(MESSAGES.map(|text| requester.request(text))).await.unwrap();
+                replies = futures_util::future::try_join_all(MESSAGES.map(|text| requester.request(text)))
+                    .await
+                    .unwrap();
             });
             replies
         });

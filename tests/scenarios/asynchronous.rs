@@ -27,7 +27,10 @@ async fn a_waiting_get_holds_up_neither_puts_nor_other_gets() {
     let (relayed, ..) = tokio::join!(text(&first), relay, async { second.put("hello").await.unwrap() });
     assert_eq!(relayed, "hello");
     assert!(first.get(Duration::from_millis(5)).await.unwrap().is_none());
-    assert_eq!(first.get(GetOptions::no_wait().no_syncpoint()).await.unwrap_err().kind(), ErrorKind::InvalidInput);
+    assert_eq!(
+        first.get(GetOptions::no_wait().no_syncpoint()).await.unwrap_err().kind(),
+        ErrorKind::InvalidInput
+    );
     conn.close().await.unwrap();
     assert_eq!(first.put("x").await.unwrap_err().kind(), ErrorKind::Closed);
 }
@@ -81,7 +84,8 @@ async fn concurrent_requests_get_their_own_replies_from_an_async_handler() {
         tokio::task::yield_now().await;
         Ok(request.text()?.to_uppercase())
     }));
-    let requester = aio::Requester::new(&Connection::connect(&lane.options()).await.unwrap(), &name).await.unwrap();
+    let requester =
+        aio::Requester::new(&Connection::connect(&lane.options()).await.unwrap(), &name).await.unwrap();
     let replies = future::join_all((0..300).map(|index| requester.request(format!("r{index}")))).await;
     for (index, reply) in replies.into_iter().enumerate() {
         assert_eq!(reply.unwrap().text().unwrap(), format!("R{index}"));
@@ -115,7 +119,10 @@ async fn the_pool_never_lends_a_connection_with_open_work() {
     drop(conn);
 
     let (size, conn) = lend().await;
-    assert_eq!((size, conn.begin().await.put(&queue, "x").await.unwrap_err().kind()), (1, ErrorKind::InvalidInput));
+    assert_eq!(
+        (size, conn.begin().await.put(&queue, "x").await.unwrap_err().kind()),
+        (1, ErrorKind::InvalidInput)
+    );
     assert_eq!(delivery.acknowledge().await.unwrap().body(), b"kept");
     assert!(queue.get(NO_WAIT).await.unwrap().is_none());
 }

@@ -26,9 +26,12 @@ fn a_selector_leaves_other_messages_alone() {
     let conn = lane.connect();
     let queue = lane.queue(&conn);
     for (text, region, amount) in [("a", "EU", 50), ("b", "US", 500), ("c", "EU", 500)] {
-        queue.put(Message::from(text).with_property("region", region).with_property("amount", amount)).unwrap();
+        queue
+            .put(Message::from(text).with_property("region", region).with_property("amount", amount))
+            .unwrap();
     }
-    let selected = |selector: &str| conn.open(queue.name(), &OpenOptions::new().input_shared().selector(selector));
+    let selected =
+        |selector: &str| conn.open(queue.name(), &OpenOptions::new().input_shared().selector(selector));
     assert_eq!(drain(&selected("region = 'EU' AND amount > 100").unwrap()), ["c"]);
     assert_eq!(selected("region = = 1").unwrap_err().reason(), Some(Reason(sys::MQRC_SELECTOR_SYNTAX_ERROR)));
     assert_eq!(drain(&queue), ["a", "b"]);
@@ -38,7 +41,9 @@ fn a_selector_leaves_other_messages_alone() {
 fn a_group_is_got_in_order_once_it_is_whole() {
     let lane = Lane::new();
     let queue = lane.queue(&lane.connect());
-    let put = |text: &str, group| queue.put_with(Message::from(text).with_group(group), &PutOptions::new().logical_order()).unwrap();
+    let put = |text: &str, group| {
+        queue.put_with(Message::from(text).with_group(group), &PutOptions::new().logical_order()).unwrap()
+    };
     let whole = GetOptions::no_wait().logical_order().whole_groups();
     put("one", Group::MEMBER);
     assert!(queue.get(&whole).unwrap().is_none());
@@ -57,6 +62,9 @@ fn segments_are_joined() {
         let segment = Group { is_segment: true, last_segment, ..Group::NONE };
         queue.put_with(Message::from(text).with_group(segment), &PutOptions::new().logical_order()).unwrap();
     }
-    assert_eq!(queue.get(GetOptions::no_wait().join_segments()).unwrap().unwrap().text().unwrap(), "segments");
+    assert_eq!(
+        queue.get(GetOptions::no_wait().join_segments()).unwrap().unwrap().text().unwrap(),
+        "segments"
+    );
     assert!(queue.get(NO_WAIT).unwrap().is_none());
 }

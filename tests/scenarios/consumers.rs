@@ -7,7 +7,10 @@ use mqi::*;
 use crate::lane::{Lane, open, unique_name};
 use crate::support::*;
 
-fn forward(to: mpsc::Sender<String>, tag: &'static str) -> impl FnMut(&Message, &mut ConsumerTransaction) -> Result<(), BoxError> {
+fn forward(
+    to: mpsc::Sender<String>,
+    tag: &'static str,
+) -> impl FnMut(&Message, &mut ConsumerTransaction) -> Result<(), BoxError> {
     move |message, _| Ok(to.send(format!("{tag} {}", message.text()?))?)
 }
 
@@ -17,13 +20,17 @@ fn each_message_reaches_its_own_callback_while_it_is_running() {
     let mut consumers = Consumers::new(lane.connect());
     let (name, topic) = (lane.define([]), format!("dev/{}", unique_name()));
     let (sender, heard) = mpsc::channel();
-    let (queue, subscription) = (consumers.connection().open_input(&name).unwrap(), consumers.connection().subscribe(&topic).unwrap());
+    let (queue, subscription) = (
+        consumers.connection().open_input(&name).unwrap(),
+        consumers.connection().subscribe(&topic).unwrap(),
+    );
     let first = consumers.add(queue, forward(sender.clone(), "queue")).unwrap();
     consumers.start().unwrap();
     consumers.add(subscription, forward(sender, "topic")).unwrap();
 
     // These calls come from outside a callback, which MQ alone would refuse with 2500.
-    let (queue, topic) = (open(consumers.connection(), &name), consumers.connection().open_topic(&topic).unwrap());
+    let (queue, topic) =
+        (open(consumers.connection(), &name), consumers.connection().open_topic(&topic).unwrap());
     let next = || heard.recv_timeout(PATIENCE).unwrap();
     queue.put("a").unwrap();
     assert_eq!(next(), "queue a");
@@ -57,7 +64,10 @@ fn a_callback_puts_and_commits_with_its_message() {
     let (queue, reply_name) = (conn.open_input(requests.name()).unwrap(), replies.name());
     let mut consumers = Consumers::new(conn);
     let callback = move |message: &Message, tx: &mut ConsumerTransaction| {
-        tx.put_one(&reply_name, format!("{:?} {}", message.properties().get("k").unwrap(), message.backout_count()))?;
+        tx.put_one(
+            &reply_name,
+            format!("{:?} {}", message.properties().get("k").unwrap(), message.backout_count()),
+        )?;
         match message.backout_count() {
             0 => panic!("first try"),
             1 => return Err("second try".into()),
@@ -79,14 +89,24 @@ fn a_message_that_keeps_failing_is_moved_away() {
     let lane = Lane::new();
     let (conn, observer) = (lane.connect(), lane.connect());
     let backouts = lane.queue(&observer);
-    let name = lane.define([Parameter::int(MQIA_BACKOUT_THRESHOLD, 2), Parameter::text(MQCA_BACKOUT_REQ_Q_NAME, backouts.name())]);
+    let name = lane.define([
+        Parameter::int(MQIA_BACKOUT_THRESHOLD, 2),
+        Parameter::text(MQCA_BACKOUT_REQ_Q_NAME, backouts.name()),
+    ]);
     let (queue, (sender, tries)) = (conn.open_input(&name).unwrap(), mpsc::channel());
     let mut consumers = Consumers::new(conn);
-    consumers.add(queue, move |message, _| sender.send(message.backout_count()).map_or(Ok(()), |()| Err("poison".into()))).unwrap();
+    consumers
+        .add(queue, move |message, _| {
+            sender.send(message.backout_count()).map_or(Ok(()), |()| Err("poison".into()))
+        })
+        .unwrap();
     consumers.start().unwrap();
     let id = observer.put_one(&name, "poison").unwrap();
     let moved = backouts.get(PATIENCE).unwrap().unwrap();
-    assert_eq!((moved.id(), moved.layout().format, tries.try_iter().collect::<Vec<_>>()), (id, Format::DEAD_LETTER, vec![0, 1]));
+    assert_eq!(
+        (moved.id(), moved.layout().format, tries.try_iter().collect::<Vec<_>>()),
+        (id, Format::DEAD_LETTER, vec![0, 1])
+    );
 }
 
 #[test]
@@ -99,10 +119,13 @@ fn many_threads_start_and_stop_consumers_without_crosstalk() {
             scope.spawn(move || {
                 for round in 0..rounds {
                     let (conn, (sender, heard), alive) = (lane.connect(), mpsc::channel(), Arc::new(()));
-                    let (queue, held, mut forward) = (open(&conn, &name), Arc::clone(&alive), forward(sender, "got"));
+                    let (queue, held, mut forward) =
+                        (open(&conn, &name), Arc::clone(&alive), forward(sender, "got"));
                     queue.put(format!("{thread}/{round}")).unwrap();
                     let mut consumers = Consumers::new(conn);
-                    consumers.add(queue, move |message, tx| forward(message, tx).map(|()| _ = &held)).unwrap();
+                    consumers
+                        .add(queue, move |message, tx| forward(message, tx).map(|()| _ = &held))
+                        .unwrap();
                     consumers.start().unwrap();
                     assert_eq!(heard.recv_timeout(PATIENCE).unwrap(), format!("got {thread}/{round}"));
                     drop(consumers);

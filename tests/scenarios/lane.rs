@@ -41,7 +41,9 @@ impl Lane {
     /// Defines a local queue for this scenario alone.
     pub(crate) fn define(&self, attributes: impl IntoIterator<Item = Parameter>) -> String {
         let name = unique_name();
-        let mut command = Pcf::command(MQCMD_CREATE_Q).with(Parameter::text(MQCA_Q_NAME, &name)).with(Parameter::int(MQIA_Q_TYPE, MQQT_LOCAL));
+        let mut command = Pcf::command(MQCMD_CREATE_Q)
+            .with(Parameter::text(MQCA_Q_NAME, &name))
+            .with(Parameter::int(MQIA_Q_TYPE, MQQT_LOCAL));
         command.extend(attributes);
         for response in Admin::new(&self.connect()).unwrap().run(&command).unwrap() {
             response.unwrap();
@@ -77,7 +79,13 @@ impl Drop for Lane {
         // A queue that is still open stays behind, under a name that says what it is.
         let Ok(admin) = self.options.connect().and_then(|connection| Admin::new(&connection)) else { return };
         for name in self.queues.get_mut().unwrap().drain(..) {
-            drop(admin.run(&Pcf::command(MQCMD_DELETE_Q).with(Parameter::text(MQCA_Q_NAME, name)).with(Parameter::int(MQIACF_PURGE, MQPO_YES))));
+            drop(
+                admin.run(
+                    &Pcf::command(MQCMD_DELETE_Q)
+                        .with(Parameter::text(MQCA_Q_NAME, name))
+                        .with(Parameter::int(MQIACF_PURGE, MQPO_YES)),
+                ),
+            );
         }
     }
 }

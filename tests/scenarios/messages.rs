@@ -10,7 +10,11 @@ use crate::lane::{Lane, open, unique_name};
 use crate::support::*;
 
 fn ebcdic(bytes: Vec<u8>, ccsid: i32) -> Message {
-    Message::from(bytes).with_layout(Layout { format: Format::STRING, ccsid: Ccsid(ccsid), encoding: Encoding::BIG_ENDIAN })
+    Message::from(bytes).with_layout(Layout {
+        format: Format::STRING,
+        ccsid: Ccsid(ccsid),
+        encoding: Encoding::BIG_ENDIAN,
+    })
 }
 
 #[test]
@@ -84,7 +88,8 @@ fn a_get_takes_only_what_it_matches() {
     let lane = Lane::new();
     let queue = lane.queue(&lane.connect());
     let id = |name: &str| MessageId([name.as_bytes()[0]; 24]);
-    let ids = ["X", "A", "B", "C"].map(|name| queue.put(Message::from(name).with_correlation_id(id(name))).unwrap());
+    let ids = ["X", "A", "B", "C"]
+        .map(|name| queue.put(Message::from(name).with_correlation_id(id(name))).unwrap());
     let text = |options: GetOptions| queue.get(options).unwrap().unwrap().text().unwrap().into_owned();
 
     assert_eq!(text(GetOptions::no_wait().correlation_id(id("B"))), "B");
@@ -139,8 +144,13 @@ fn an_error_names_the_verb_the_object_the_reason_and_the_cause() {
     let conn = lane.connect();
     let name = unique_name();
     let error = conn.open_input(&name).unwrap_err();
-    assert!(error.to_string().starts_with(&format!("MQOPEN on {name}: MQRC_UNKNOWN_OBJECT_NAME (2085): the queue manager has no")));
-    assert_eq!((error.kind(), error.reason(), error.object()), (ErrorKind::Fatal, Some(Reason(2085)), Some(&*name)));
+    assert!(error.to_string().starts_with(&format!(
+        "MQOPEN on {name}: MQRC_UNKNOWN_OBJECT_NAME (2085): the queue manager has no"
+    )));
+    assert_eq!(
+        (error.kind(), error.reason(), error.object()),
+        (ErrorKind::Fatal, Some(Reason(2085)), Some(&*name))
+    );
 
     let small = lane.define([Parameter::int(MQIA_MAX_Q_DEPTH, 1)]);
     conn.put_one(format!(" {small}\n"), "fits").unwrap();
@@ -155,7 +165,9 @@ fn an_error_names_the_verb_the_object_the_reason_and_the_cause() {
 fn a_dynamic_queue_has_its_own_name_and_goes_with_its_handle() {
     let lane = Lane::new();
     let conn = lane.connect();
-    let queue = conn.open("SYSTEM.DEFAULT.MODEL.QUEUE", &OpenOptions::new().input().dynamic_name("MQI.TEST.*")).unwrap();
+    let queue = conn
+        .open("SYSTEM.DEFAULT.MODEL.QUEUE", &OpenOptions::new().input().dynamic_name("MQI.TEST.*"))
+        .unwrap();
     let name = queue.name();
     assert!(name.starts_with("MQI.TEST."), "{name}");
     conn.put_one(Address::remote(&name, conn.health().queue_manager.unwrap()), "hello").unwrap();
@@ -201,11 +213,19 @@ fn reports_come_when_asked_for() {
     let lane = Lane::new();
     let conn = lane.connect();
     let (queue, reports) = (lane.queue(&conn), lane.queue(&conn));
-    let id = queue.put_with(Message::from("x").with_report(Report::ARRIVAL | Report::DELIVERY), &PutOptions::new().reply_to(&reports)).unwrap();
+    let id = queue
+        .put_with(
+            Message::from("x").with_report(Report::ARRIVAL | Report::DELIVERY),
+            &PutOptions::new().reply_to(&reports),
+        )
+        .unwrap();
     next_text(&queue);
     for feedback in [Feedback::ARRIVED, Feedback::DELIVERED] {
         let report = reports.get(PATIENCE).unwrap().unwrap();
-        assert_eq!((report.message_type(), report.feedback(), report.correlation_id()), (MessageType::REPORT, feedback, id));
+        assert_eq!(
+            (report.message_type(), report.feedback(), report.correlation_id()),
+            (MessageType::REPORT, feedback, id)
+        );
     }
 }
 
@@ -215,8 +235,18 @@ fn context_can_be_set_and_passed_on() {
     let conn = lane.connect();
     let access = OpenOptions::new().input().output().save_context().allow_context(ContextMode::SetAll);
     let [first, second] = [(); 2].map(|()| conn.open(lane.define([]), &access).unwrap());
-    let context = Context { user: "teller".into(), application_name: "branch".into(), put_date: "20200229".into(), ..Context::default() };
-    first.put_with(Message::from("x").with_context(&context).unwrap(), &PutOptions::new().context(ContextMode::SetAll)).unwrap();
+    let context = Context {
+        user: "teller".into(),
+        application_name: "branch".into(),
+        put_date: "20200229".into(),
+        ..Context::default()
+    };
+    first
+        .put_with(
+            Message::from("x").with_context(&context).unwrap(),
+            &PutOptions::new().context(ContextMode::SetAll),
+        )
+        .unwrap();
     next_text(&first);
     second.put_with("y", &PutOptions::new().context(ContextMode::PassAll).context_from(&first)).unwrap();
     assert_eq!(second.get(NO_WAIT).unwrap().unwrap().context(), context);
@@ -231,7 +261,10 @@ fn asynchronous_puts_report_their_failures_later() {
         queue.put_with("x", &PutOptions::new().asynchronous()).unwrap();
     }
     let puts = conn.async_puts().unwrap();
-    assert_eq!((puts.succeeded, puts.failed, puts.first_problem.unwrap().reason()), (2, 1, Some(Reason::Q_FULL)));
+    assert_eq!(
+        (puts.succeeded, puts.failed, puts.first_problem.unwrap().reason()),
+        (2, 1, Some(Reason::Q_FULL))
+    );
     assert_eq!(conn.async_puts().unwrap().failed, 0);
 }
 
@@ -253,11 +286,23 @@ fn the_raw_handles_work() {
     let mut conn = lane.connect();
     let queue = lane.queue(&conn);
     let put = |raw: &mut RawConnection<'_>| {
-        let (mut md, mut pmo, mut body, mut code, mut reason) = (MQMD::DEFAULT, MQPMO::DEFAULT, *b"raw", -1, -1);
+        let (mut md, mut pmo, mut body, mut code, mut reason) =
+            (MQMD::DEFAULT, MQPMO::DEFAULT, *b"raw", -1, -1);
         pmo.Options = MQPMO_NO_SYNCPOINT;
         let (object, md, pmo) = (raw.object(&queue).unwrap(), (&raw mut md).cast(), (&raw mut pmo).cast());
         // SAFETY: every pointer leads to a live local of the right type and length.
-        unsafe { (raw.verbs().MQPUT)(raw.handle(), object, md, pmo, 3, body.as_mut_ptr().cast(), &mut code, &mut reason) };
+        unsafe {
+            (raw.verbs().MQPUT)(
+                raw.handle(),
+                object,
+                md,
+                pmo,
+                3,
+                body.as_mut_ptr().cast(),
+                &mut code,
+                &mut reason,
+            )
+        };
         (code, reason)
     };
     // SAFETY: `put` only puts, outside syncpoint.

@@ -5,7 +5,8 @@ use crate::lane::Lane;
 use crate::support::*;
 
 fn sorted(properties: &Properties) -> Vec<(&str, &Value)> {
-    let mut all: Vec<_> = properties.iter().map(|(name, value)| (name.strip_prefix("usr.").unwrap_or(name), value)).collect();
+    let mut all: Vec<_> =
+        properties.iter().map(|(name, value)| (name.strip_prefix("usr.").unwrap_or(name), value)).collect();
     all.sort_by_key(|(name, _)| *name);
     all
 }
@@ -28,7 +29,9 @@ fn every_type_round_trips() {
         "long".repeat(2000).into(),
         vec![0_u8, 255].into(),
     ];
-    let sent = values.into_iter().enumerate().fold(Message::from("body"), |message, (index, value)| message.with_property(format!("p{index}"), value));
+    let sent = values.into_iter().enumerate().fold(Message::from("body"), |message, (index, value)| {
+        message.with_property(format!("p{index}"), value)
+    });
     queue.put(&sent).unwrap();
     let got = queue.get(NO_WAIT).unwrap().unwrap();
     assert_eq!((sorted(got.properties()), got.body()), (sorted(sent.properties()), &b"body"[..]));
@@ -38,7 +41,11 @@ fn every_type_round_trips() {
 fn no_property_leaks_from_one_message_to_the_next() {
     let lane = Lane::new();
     let queue = lane.queue(&lane.connect());
-    let with = |properties: &[(&str, Value)]| properties.iter().fold(Message::default(), |message, (name, value)| message.with_property(*name, value.clone()));
+    let with = |properties: &[(&str, Value)]| {
+        properties
+            .iter()
+            .fold(Message::default(), |message, (name, value)| message.with_property(*name, value.clone()))
+    };
     let sent = [
         with(&[("a", 1.into()), ("b", "x".into())]),
         with(&[("a", 1.into()), ("b", "y".into())]),
@@ -65,12 +72,17 @@ fn threads_that_share_a_connection_keep_their_own_values() {
     let queue = &lane.queue(&lane.connect());
     std::thread::scope(|scope| {
         for index in 0..50 {
-            scope.spawn(move || queue.put(Message::from(index.to_string()).with_property("index", index)).unwrap());
+            scope.spawn(move || {
+                queue.put(Message::from(index.to_string()).with_property("index", index)).unwrap()
+            });
         }
     });
     for _ in 0..50 {
         let message = queue.get(NO_WAIT).unwrap().unwrap();
-        assert_eq!(message.properties().get("index").and_then(Value::as_i64), message.text().unwrap().parse().ok());
+        assert_eq!(
+            message.properties().get("index").and_then(Value::as_i64),
+            message.text().unwrap().parse().ok()
+        );
     }
 }
 
@@ -78,9 +90,12 @@ fn threads_that_share_a_connection_keep_their_own_values() {
 fn a_jms_message_reads_as_a_clean_body_and_properties() {
     let lane = Lane::new();
     let queue = lane.queue(&lane.connect());
-    let header = Rfh2::new(Layout::native(Format::STRING)).with_folder("<mcd><Msd>jms_text</Msd></mcd>").with_folder("<usr><k>v</k></usr>");
+    let header = Rfh2::new(Layout::native(Format::STRING))
+        .with_folder("<mcd><Msd>jms_text</Msd></mcd>")
+        .with_folder("<usr><k>v</k></usr>");
     let body = [header.encode(Encoding::BIG_ENDIAN).unwrap(), b"hi".to_vec()].concat();
-    let jms = Message::from(body).with_layout(Layout { encoding: Encoding::BIG_ENDIAN, ..Layout::native(Format::RFH2) });
+    let jms = Message::from(body)
+        .with_layout(Layout { encoding: Encoding::BIG_ENDIAN, ..Layout::native(Format::RFH2) });
     (0..3).for_each(|_| _ = queue.put(&jms).unwrap());
 
     let clean = queue.get(NO_WAIT).unwrap().unwrap();
@@ -102,10 +117,20 @@ fn a_dead_letter_header_survives_conversion() {
     let queue = lane.queue(&lane.connect());
     let header = DeadLetterHeader::new(Reason::Q_FULL, "ORDERS", "QM9", Layout::native(Format::STRING));
     let body = [header.encode(Encoding::BIG_ENDIAN).unwrap(), b"lost".to_vec()].concat();
-    queue.put(Message::from(body).with_layout(Layout { encoding: Encoding::BIG_ENDIAN, ..Layout::native(Format::DEAD_LETTER) })).unwrap();
+    queue
+        .put(
+            Message::from(body).with_layout(Layout {
+                encoding: Encoding::BIG_ENDIAN,
+                ..Layout::native(Format::DEAD_LETTER)
+            }),
+        )
+        .unwrap();
 
     let message = queue.get(NO_WAIT).unwrap().unwrap();
     let mut headers = message.headers();
     let Some(Ok(Header::DeadLetter(read))) = headers.next() else { panic!("{message:?}") };
-    assert_eq!((read.reason, &*read.destination_queue, headers.remaining().1), (Reason::Q_FULL, "ORDERS", &b"lost"[..]));
+    assert_eq!(
+        (read.reason, &*read.destination_queue, headers.remaining().1),
+        (Reason::Q_FULL, "ORDERS", &b"lost"[..])
+    );
 }

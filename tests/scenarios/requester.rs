@@ -37,8 +37,11 @@ fn replies_in_any_order_find_their_requests_on_every_kind_of_queue() {
     let (conn, server) = (lane.connect(), lane.connect());
     let requests = lane.queue(&server);
     for replies in reply_queues(&lane) {
-        let mut requester = Requester::with_options(&conn, requests.name(), RequestOptions::new().replies(replies)).unwrap();
-        let mut sent: HashMap<_, _> = (0..20).map(|index| (requester.send(format!("r{index}")).unwrap(), format!("R{index}"))).collect();
+        let mut requester =
+            Requester::with_options(&conn, requests.name(), RequestOptions::new().replies(replies)).unwrap();
+        let mut sent: HashMap<_, _> = (0..20)
+            .map(|index| (requester.send(format!("r{index}")).unwrap(), format!("R{index}")))
+            .collect();
         let mut received: Vec<_> = (0..20).map(|_| requests.get(PATIENCE).unwrap().unwrap()).collect();
         fastrand::Rng::with_seed(1).shuffle(&mut received);
         received.iter().for_each(|request| answer(&server, request));
@@ -56,8 +59,14 @@ fn a_late_reply_is_discarded_and_a_strangers_is_left_on_a_shared_queue() {
     let requests = lane.queue(&server);
     for replies in reply_queues(&lane) {
         let is_shared = matches!(replies, ReplyQueue::Shared(_));
-        let mut requester = Requester::with_options(&conn, requests.name(), RequestOptions::new().replies(replies)).unwrap();
-        server.put_one(requester.reply_queue(), Message::from("stranger").with_correlation_id(MessageId([9; 24]))).unwrap();
+        let mut requester =
+            Requester::with_options(&conn, requests.name(), RequestOptions::new().replies(replies)).unwrap();
+        server
+            .put_one(
+                requester.reply_queue(),
+                Message::from("stranger").with_correlation_id(MessageId([9; 24])),
+            )
+            .unwrap();
         let lasting = Message::from("slow").with_expiry(Expiry::after(PATIENCE).unwrap());
         let slow = requester.send_with(lasting, SendOptions::new().timeout(SOON)).unwrap();
         let prompt = requester.send("prompt").unwrap();
@@ -79,9 +88,16 @@ fn a_reply_that_came_in_time_is_not_lost_by_collecting_it_late() {
     for replies in reply_queues(&lane) {
         let options = RequestOptions::new().replies(replies).timeout(Duration::ZERO);
         let mut requester = Requester::with_options(&conn, requests.name(), options).unwrap();
-        (0..5).for_each(|_| _ = requester.send(Message::from("x").with_expiry(Expiry::after(PATIENCE).unwrap())).unwrap());
+        (0..5).for_each(|_| {
+            _ = requester.send(Message::from("x").with_expiry(Expiry::after(PATIENCE).unwrap())).unwrap()
+        });
         (0..5).for_each(|_| answer(&server, &requests.get(PATIENCE).unwrap().unwrap()));
-        assert_eq!(std::iter::from_fn(|| requester.next_reply().unwrap()).filter(|reply| reply.outcome.is_ok()).count(), 5);
+        assert_eq!(
+            std::iter::from_fn(|| requester.next_reply().unwrap())
+                .filter(|reply| reply.outcome.is_ok())
+                .count(),
+            5
+        );
     }
 }
 
@@ -90,7 +106,8 @@ fn the_requests_in_flight_are_bounded() {
     let lane = Lane::new();
     let name = lane.define([]);
     let _serving = Serving::upper_case(Responder::new(lane.connect(), &name).unwrap());
-    let mut requester = Requester::with_options(&lane.connect(), &name, RequestOptions::new().max_in_flight(3)).unwrap();
+    let mut requester =
+        Requester::with_options(&lane.connect(), &name, RequestOptions::new().max_in_flight(3)).unwrap();
     let most = (0..10).map(|_| requester.send("x").map(|_| requester.in_flight()).unwrap()).max();
     assert_eq!((most, std::iter::from_fn(|| requester.next_reply().unwrap()).count()), (Some(3), 10));
 }
@@ -100,12 +117,18 @@ fn what_could_never_be_answered_is_refused() {
     let lane = Lane::new();
     let (conn, name) = (lane.connect(), lane.define([]));
     let mut requester = Requester::new(&conn, &name).unwrap();
-    let own_correlation = Message::from("x").with_correlation_id(MessageId([1; 24])).with_report(Report::PASS_CORRELATION_ID);
+    let own_correlation =
+        Message::from("x").with_correlation_id(MessageId([1; 24])).with_report(Report::PASS_CORRELATION_ID);
     for request in [Message::from("x").persistent(), own_correlation] {
         assert_eq!(requester.send(request).unwrap_err().kind(), ErrorKind::InvalidInput);
     }
     let not_a_model = RequestOptions::new().replies(ReplyQueue::Temporary(lane.define([])));
-    assert!(Requester::with_options(&conn, &name, not_a_model).unwrap_err().to_string().contains("not a model queue"));
+    assert!(
+        Requester::with_options(&conn, &name, not_a_model)
+            .unwrap_err()
+            .to_string()
+            .contains("not a model queue")
+    );
 }
 
 #[test]

@@ -22,12 +22,19 @@ impl Service {
         let lane = Lane::new();
         let conn = lane.connect();
         let backouts = lane.queue(&conn);
-        let name = lane.define([Parameter::int(MQIA_BACKOUT_THRESHOLD, threshold), Parameter::text(MQCA_BACKOUT_REQ_Q_NAME, backouts.name())]);
+        let name = lane.define([
+            Parameter::int(MQIA_BACKOUT_THRESHOLD, threshold),
+            Parameter::text(MQCA_BACKOUT_REQ_Q_NAME, backouts.name()),
+        ]);
         Self { requests: open(&conn, &name), replies: lane.queue(&conn), backouts, lane }
     }
 
     fn responder(&self) -> Responder {
-        Responder::new(self.lane.options().application_name("responder").connect().unwrap(), self.requests.name()).unwrap()
+        Responder::new(
+            self.lane.options().application_name("responder").connect().unwrap(),
+            self.requests.name(),
+        )
+        .unwrap()
     }
 
     fn ask(&self, request: impl Into<Message>) -> MessageId {
@@ -74,14 +81,23 @@ fn a_reply_honours_the_requests_options() {
     let id = service.ask(request.clone().persistent().with_priority(6));
     let reply = service.reply();
     assert!(reply.id() != id && reply.reply_to().is_none());
-    assert_eq!((reply.correlation_id(), reply.expiry(), reply.report()), (id, Expiry::NEVER, Report::empty()));
+    assert_eq!(
+        (reply.correlation_id(), reply.expiry(), reply.report()),
+        (id, Expiry::NEVER, Report::empty())
+    );
     assert_eq!((reply.persistence(), reply.priority()), (Persistence::Persistent, Some(6)));
 
-    let passing = Report::PASS_MESSAGE_ID | Report::PASS_CORRELATION_ID | Report::PASS_DISCARD_AND_EXPIRY | Report::DISCARD;
+    let passing = Report::PASS_MESSAGE_ID
+        | Report::PASS_CORRELATION_ID
+        | Report::PASS_DISCARD_AND_EXPIRY
+        | Report::DISCARD;
     let id = service.ask(request.with_report(passing | Report::SUCCESS));
     let reply = service.reply();
     assert_eq!((reply.id(), reply.correlation_id(), reply.report()), (id, correlation, Report::DISCARD));
-    assert!(reply.persistence() == Persistence::NotPersistent && (540..=600).contains(&reply.expiry().duration().unwrap().as_secs()));
+    assert!(
+        reply.persistence() == Persistence::NotPersistent
+            && (540..=600).contains(&reply.expiry().duration().unwrap().as_secs())
+    );
     assert_eq!(service.reply().feedback(), Feedback::SUCCEEDED);
 }
 
@@ -119,7 +135,11 @@ fn a_request_whose_reply_cannot_be_delivered_is_moved() {
         service.ask("fine");
         service.requests.put(Message::from("full").with_reply_to(&full).unwrap()).unwrap();
         let _serving = Serving::upper_case(service.responder().batch(batch));
-        for (reason, text) in [(MQRC_MISSING_REPLY_TO_Q, "no address"), (MQRC_UNKNOWN_OBJECT_NAME, "gone"), (MQRC_Q_FULL, "full")] {
+        for (reason, text) in [
+            (MQRC_MISSING_REPLY_TO_Q, "no address"),
+            (MQRC_UNKNOWN_OBJECT_NAME, "gone"),
+            (MQRC_Q_FULL, "full"),
+        ] {
             assert_eq!(service.moved(), (Reason(reason), text.to_owned()));
         }
         assert_eq!(drain(&service.replies), ["FINE"]);
@@ -156,7 +176,10 @@ fn a_request_that_has_crashed_the_program_again_and_again_is_not_handled() {
 fn workers_run_at_once_and_finish_their_requests_at_shutdown() {
     let service = Service::new(0);
     let (all_busy, (sender, steps)) = (Barrier::new(3), mpsc::channel());
-    let responder = service.responder().workers(3).on_step(move |step| _ = matches!(step, Step::Answered { .. }).then(|| sender.send(())));
+    let responder = service
+        .responder()
+        .workers(3)
+        .on_step(move |step| _ = matches!(step, Step::Answered { .. }).then(|| sender.send(())));
     let shutdown = responder.canceller();
     (0..4).for_each(|_| _ = service.ask("x"));
     let handler = |_: &Message| {
@@ -165,5 +188,8 @@ fn workers_run_at_once_and_finish_their_requests_at_shutdown() {
         Ok("done")
     };
     responder.serve(handler).unwrap();
-    assert_eq!((steps.iter().count(), drain(&service.replies).len(), drain(&service.requests).len()), (3, 3, 1));
+    assert_eq!(
+        (steps.iter().count(), drain(&service.replies).len(), drain(&service.requests).len()),
+        (3, 3, 1)
+    );
 }

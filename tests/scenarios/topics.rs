@@ -15,7 +15,8 @@ fn wildcards_and_selectors_choose_publications() {
     let one_level = conn.subscribe(format!("{root}/+")).unwrap();
     let all = conn.subscribe(format!("{root}/#")).unwrap();
     let large = conn.subscribe(SubscribeOptions::new(format!("{root}/#")).selector("amount > 10")).unwrap();
-    let (shallow, deep) = (conn.open_topic(format!("{root}/a")).unwrap(), conn.open_topic(format!("{root}/a/b")).unwrap());
+    let (shallow, deep) =
+        (conn.open_topic(format!("{root}/a")).unwrap(), conn.open_topic(format!("{root}/a/b")).unwrap());
     shallow.publish(Message::from("shallow").with_property("amount", 1)).unwrap();
     conn.begin().publish(&deep, "backed out").unwrap();
     conn.transaction(|tx| tx.publish(&deep, Message::from("deep").with_property("amount", 11))).unwrap();
@@ -46,7 +47,10 @@ fn a_durable_subscription_collects_while_its_program_is_away() {
     let resumed = conn.subscribe(SubscribeOptions::resume(&name)).unwrap();
     assert_eq!(next_text(&resumed), "while away");
     resumed.remove().unwrap();
-    assert_eq!(conn.subscribe(SubscribeOptions::resume(&name)).unwrap_err().reason(), Some(Reason(sys::MQRC_NO_SUBSCRIPTION)));
+    assert_eq!(
+        conn.subscribe(SubscribeOptions::resume(&name)).unwrap_err().reason(),
+        Some(Reason(sys::MQRC_NO_SUBSCRIPTION))
+    );
 }
 
 #[test]

@@ -33,7 +33,12 @@ impl Spans {
 }
 
 fn attribute(span: &SpanData, key: &str) -> String {
-    span.attributes.iter().find(|pair| pair.key.as_str() == key).unwrap_or_else(|| panic!("{key} in {span:?}")).value.to_string()
+    span.attributes
+        .iter()
+        .find(|pair| pair.key.as_str() == key)
+        .unwrap_or_else(|| panic!("{key} in {span:?}"))
+        .value
+        .to_string()
 }
 
 #[test]
@@ -43,13 +48,25 @@ fn a_get_links_to_the_put_through_traceparent() {
     queue.put("untraced").unwrap();
     assert!(queue.get(NO_WAIT).unwrap().unwrap().properties().is_empty());
 
-    let message = tracing::dispatcher::with_default(&spans.dispatch(), || queue.put("x").and_then(|_| queue.get(NO_WAIT))).unwrap().unwrap();
-    let (send, receive) = (spans.named(&format!("send {}", queue.name())), spans.named(&format!("receive {}", queue.name())));
+    let message = tracing::dispatcher::with_default(&spans.dispatch(), || {
+        queue.put("x").and_then(|_| queue.get(NO_WAIT))
+    })
+    .unwrap()
+    .unwrap();
+    let (send, receive) =
+        (spans.named(&format!("send {}", queue.name())), spans.named(&format!("receive {}", queue.name())));
     let traceparent = format!("00-{}-{}-01", send.span_context.trace_id(), send.span_context.span_id());
     assert_eq!(message.properties().get("traceparent"), Some(&traceparent.into()));
-    assert_eq!((&send.span_kind, receive.links[0].span_context.span_id()), (&SpanKind::Producer, send.span_context.span_id()));
+    assert_eq!(
+        (&send.span_kind, receive.links[0].span_context.span_id()),
+        (&SpanKind::Producer, send.span_context.span_id())
+    );
     assert_eq!(attribute(&send, "messaging.message.id"), message.id().to_string());
-    assert_eq!(["system", "operation.type", "destination.name"].map(|key| attribute(&receive, &format!("messaging.{key}"))), ["ibmmq", "receive", &queue.name()]);
+    assert_eq!(
+        ["system", "operation.type", "destination.name"]
+            .map(|key| attribute(&receive, &format!("messaging.{key}"))),
+        ["ibmmq", "receive", &queue.name()]
+    );
 }
 
 #[tokio::test]
@@ -63,6 +80,10 @@ async fn one_trace_runs_from_an_async_request_through_its_handler() {
         ended = aio::serve(responder, async |_: &Message| Ok("pong")) => panic!("{ended:?}"),
         reply = requester.request("ping") => assert_eq!(reply.unwrap().body(), b"pong"),
     }
-    let [request, send, process] = ["request", "send", "process"].map(|operation| spans.named(&format!("{operation} {name}")));
-    assert_eq!((send.parent_span_id, process.parent_span_id), (request.span_context.span_id(), send.span_context.span_id()));
+    let [request, send, process] =
+        ["request", "send", "process"].map(|operation| spans.named(&format!("{operation} {name}")));
+    assert_eq!(
+        (send.parent_span_id, process.parent_span_id),
+        (request.span_context.span_id(), send.span_context.span_id())
+    );
 }

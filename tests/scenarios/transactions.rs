@@ -37,7 +37,8 @@ fn work_that_is_left_open_is_never_committed() {
         },
         |mut conn, queue| {
             std::mem::forget(take(&mut conn, &queue));
-            conn.transaction(|tx| tx.get(&queue, GetOptions::no_wait().message_id(MessageId([1; 24])))).unwrap();
+            conn.transaction(|tx| tx.get(&queue, GetOptions::no_wait().message_id(MessageId([1; 24]))))
+                .unwrap();
         },
         |mut conn, queue| {
             std::mem::forget(take(&mut conn, &queue));
@@ -55,7 +56,11 @@ fn work_that_is_left_open_is_never_committed() {
         let conn = lane.connect();
         let queue = open(&conn, &observer.name());
         assert_eq!(catch_unwind(AssertUnwindSafe(|| ending(conn, queue))).is_err(), index == 2);
-        assert_eq!(observer.get(NO_WAIT).unwrap().map(|message| message.backout_count()), Some(1), "ending {index}");
+        assert_eq!(
+            observer.get(NO_WAIT).unwrap().map(|message| message.backout_count()),
+            Some(1),
+            "ending {index}"
+        );
     }
 }
 
@@ -106,7 +111,10 @@ fn a_batch_is_put_whole_or_not_at_all() {
 #[test]
 fn a_client_cannot_begin_a_global_transaction() {
     let lane = Lane::new();
-    assert_eq!(lane.connect().begin_global().unwrap_err().reason(), Some(Reason(sys::MQRC_ENVIRONMENT_ERROR)));
+    assert_eq!(
+        lane.connect().begin_global().unwrap_err().reason(),
+        Some(Reason(sys::MQRC_ENVIRONMENT_ERROR))
+    );
 }
 
 #[test]
@@ -116,7 +124,10 @@ fn the_duplicate_filter_remembers_only_what_was_committed_and_only_so_much() {
     let filter = DuplicateFilter::new(2);
     let [a, b, c] = [1, 2, 3].map(|byte| Message::default().with_id(MessageId([byte; 24])));
     assert!(!conn.begin().is_duplicate(&filter, &a));
-    let mut seen = |message| conn.transaction(|tx| Ok((tx.is_duplicate(&filter, message), tx.is_duplicate(&filter, message)))).unwrap();
+    let mut seen = |message| {
+        conn.transaction(|tx| Ok((tx.is_duplicate(&filter, message), tx.is_duplicate(&filter, message))))
+            .unwrap()
+    };
     assert_eq!([seen(&a), seen(&a)], [(false, true), (true, true)]);
     assert_eq!([seen(&b).0, seen(&c).0, seen(&b).0, seen(&a).0], [false, false, true, false]);
 }
@@ -130,10 +141,17 @@ fn exactly_once_keeps_one_marker_of_the_documented_format() {
     for _ in 0..5 {
         conn.transaction(|tx| tx.put(&queue, "x")).unwrap();
     }
-    let [marker] = <[Message; 1]>::try_from(markers.browse().map(Result::unwrap).collect::<Vec<_>>()).unwrap();
+    let [marker] =
+        <[Message; 1]>::try_from(markers.browse().map(Result::unwrap).collect::<Vec<_>>()).unwrap();
     let (id, owner) = (marker.id().0, marker.correlation_id().0);
-    assert_eq!((&owner[..8], &owner[8..], &id[16..]), (&b"MQIMARK1"[..], &id[..16], &6_u64.to_be_bytes()[..]));
-    assert_eq!((&*marker.text().unwrap(), marker.persistence()), ("mqi commit marker, format 1", Persistence::Persistent));
+    assert_eq!(
+        (&owner[..8], &owner[8..], &id[16..]),
+        (&b"MQIMARK1"[..], &id[..16], &6_u64.to_be_bytes()[..])
+    );
+    assert_eq!(
+        (&*marker.text().unwrap(), marker.persistence()),
+        ("mqi commit marker, format 1", Persistence::Persistent)
+    );
     assert!((86_000..=86_400).contains(&marker.expiry().duration().unwrap().as_secs()));
     conn.close().unwrap();
     assert_eq!(markers.browse().count(), 0);

@@ -26,7 +26,9 @@ pub(crate) fn next_text(queue: &Queue) -> String {
 }
 
 pub(crate) fn drain(queue: &Queue) -> Vec<String> {
-    std::iter::from_fn(|| queue.get(GetOptions::no_wait()).unwrap()).map(|message| message.text().unwrap().into_owned()).collect()
+    std::iter::from_fn(|| queue.get(GetOptions::no_wait()).unwrap())
+        .map(|message| message.text().unwrap().into_owned())
+        .collect()
 }
 
 /// A responder on a thread of its own, stopped when this is dropped.

@@ -112,7 +112,9 @@ impl Queue {
             _ if options.flags & BROWSE != 0 => (MQGMO_NO_SYNCPOINT, Effect::Repeatable),
             (MQGMO_NO_SYNCPOINT, _) => (MQGMO_NO_SYNCPOINT, Effect::Once),
             // MQ joins segments only under an unconditional syncpoint option.
-            (_, Scope::Alone) if options.flags & MQGMO_COMPLETE_MSG != 0 => (MQGMO_SYNCPOINT, Effect::Repeatable),
+            (_, Scope::Alone) if options.flags & MQGMO_COMPLETE_MSG != 0 => {
+                (MQGMO_SYNCPOINT, Effect::Repeatable)
+            }
             (_, Scope::Alone) => (MQGMO_SYNCPOINT_IF_PERSISTENT, Effect::Repeatable),
             (0, Scope::InTransaction) => (MQGMO_SYNCPOINT, Effect::InWork),
             (chosen, Scope::InTransaction) => (chosen, Effect::InWork),
