@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::thread;
 use std::time::Duration;
 
-use mqi::{Cancel, Reconnect, Responder};
+use mqi::{Cancel, Reconnect, Responder, RetryPolicy};
 use mqi_stub::{Cluster, Fault, QueueDefinition, Verb};
 use serde_json::Value;
 use tokio::net::TcpListener;
@@ -69,8 +69,7 @@ impl Gateway {
             timeout,
             max_body: MAX_BODY,
         };
-        // MQ's own reconnection would otherwise wait a second or more after each failed attempt.
-        let options = cluster.connect_options().reconnect(reconnect).retry(mqi::RetryPolicy::new());
+        let options = cluster.connect_options().reconnect(reconnect);
         let router = runtime.block_on(routes::router(options, settings)).unwrap();
         let listener = runtime.block_on(TcpListener::bind("127.0.0.1:0")).unwrap();
         let address = format!("http://{}", listener.local_addr().unwrap());
@@ -97,13 +96,14 @@ impl Gateway {
     }
 
     fn start_responder(&self) -> Cancel {
-        let responder = Responder::new(self.cluster.connect_options().connect().unwrap(), REQUESTS).unwrap();
+        let options = self.cluster.connect_options().retry(RetryPolicy::new().wait_for_restart());
+        let responder = Responder::new(options.connect().unwrap(), REQUESTS).unwrap();
         let stop = responder.canceller();
         thread::spawn(|| responder.serve(|request| Ok(request.text()?.to_uppercase())));
         stop
     }
 
-    /// Posts to both routes from several clients, through three restarts. Gives each route, body and answer.
+    /// Posts to both routes from several clients, through four restarts. Gives each route, body and answer.
     fn drive_through_restarts(&self) -> Vec<(&'static str, String, Answer)> {
         let (answers, done, responder) = (Mutex::new(Vec::new()), Cancel::new(), self.start_responder());
         let let_traffic_pass = || {
@@ -121,9 +121,9 @@ impl Gateway {
                     }
                 });
             }
-            for _ in 0..3 {
+            for end in [Cluster::kill, Cluster::kill, Cluster::stop_immediately, Cluster::kill] {
                 let_traffic_pass();
-                self.cluster.kill("QM1");
+                end(&self.cluster, "QM1");
                 self.cluster.wait_until(|_| self.health().status == 503);
                 self.cluster.start("QM1");
             }

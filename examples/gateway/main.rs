@@ -7,12 +7,13 @@ mod routes;
 
 use std::net::SocketAddr;
 use std::process::ExitCode;
-use std::thread;
+use std::thread::{self, JoinHandle};
 
-use mqi::{BoxError, ConnectOptions, Reconnect, Responder};
+use mqi::{BoxError, Cancel, ConnectOptions, Reconnect, Responder};
 use mqi_samples::Login;
 use mqi_stub::Cluster;
 use tokio::net::TcpListener;
+use tokio::runtime::Runtime;
 
 /// Puts HTTP bodies on a queue, and turns HTTP requests into MQ requests.
 #[derive(clap::Parser)]
@@ -37,16 +38,27 @@ struct Flags {
 }
 
 fn main() -> ExitCode {
-    mqi_samples::run(serve)
+    mqi_samples::run(|flags: Flags| {
+        let stub = flags.stub.then(Cluster::single).transpose()?;
+        let options =
+            stub.as_ref().map_or(ConnectOptions::new(&flags.queue_manager), Cluster::connect_options);
+        let stop = Cancel::new();
+        let options = flags.login.apply(options)?.cancel_with(&stop);
+        let responder = flags.stub.then(|| shout(&options, &flags.settings.request_queue)).transpose()?;
+
+        let runtime = Runtime::new()?;
+        let served = runtime.block_on(serve(flags, options));
+        // The runtime would otherwise wait for calls that are waiting out an outage.
+        stop.cancel();
+        drop(responder.map(JoinHandle::join));
+        served
+    })
 }
 
-#[tokio::main]
-async fn serve(flags: Flags) -> Result<(), BoxError> {
-    let stub = flags.stub.then(|| start_stub(&flags.settings.request_queue)).transpose()?;
-    let options = stub.as_ref().map_or(ConnectOptions::new(flags.queue_manager), Cluster::connect_options);
+async fn serve(flags: Flags, options: ConnectOptions) -> Result<(), BoxError> {
     // Only the queue manager that was asked to commit can say whether it did.
     let reconnect = if flags.no_reconnect { Reconnect::Disabled } else { Reconnect::SameQueueManager };
-    let router = routes::router(flags.login.apply(options)?.reconnect(reconnect), flags.settings).await?;
+    let router = routes::router(options.reconnect(reconnect), flags.settings).await?;
 
     let listener = TcpListener::bind(flags.listen).await?;
     let (signalled, mut signal) = tokio::sync::watch::channel(());
@@ -58,9 +70,8 @@ async fn serve(flags: Flags) -> Result<(), BoxError> {
         .await?)
 }
 
-fn start_stub(request_queue: &str) -> Result<Cluster, BoxError> {
-    let cluster = Cluster::single()?;
-    let responder = Responder::new(cluster.connect_options().connect()?, request_queue)?;
-    thread::spawn(|| responder.serve(|request| Ok(request.body().to_ascii_uppercase())));
-    Ok(cluster)
+/// Starts a responder that answers in capitals.
+fn shout(options: &ConnectOptions, queue: &str) -> mqi::Result<JoinHandle<mqi::Result<()>>> {
+    let responder = Responder::new(options.connect()?, queue)?;
+    Ok(thread::spawn(|| responder.serve(|request| Ok(request.body().to_ascii_uppercase()))))
 }

@@ -11,7 +11,7 @@ use axum::response::IntoResponse;
 use axum::routing::{get, post};
 use axum::{Json, Router};
 use mqi::aio::{Connection, Queue, Requester};
-use mqi::{ConnectOptions, Format, Health, Message, ReplyQueue, RequestOptions};
+use mqi::{ConnectOptions, Format, Health, Message, ReplyQueue, RequestOptions, RetryPolicy};
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
@@ -53,6 +53,8 @@ struct Gateway {
 
 pub(crate) async fn router(options: ConnectOptions, settings: Settings) -> mqi::Result<Router> {
     let Settings { queue, request_queue, marker_queue, model, timeout, max_body } = settings;
+    // A planned restart is ridden out like a crash.
+    let options = options.retry(RetryPolicy::new().wait_for_restart());
     let for_messages = Connection::connect(&options.clone().exactly_once(marker_queue)).await?;
     let queue = for_messages.open_output(queue).await?;
 

@@ -1,7 +1,7 @@
 //! Runs every example, as `cargo test` has built it.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use rustix::process::Signal;
 
@@ -34,7 +34,7 @@ const EXAMPLES: &[(&str, &str)] = &[
 ];
 
 fn start(environment: &Environment, name: &str, arguments: &str) -> Program {
-    let path: PathBuf = Path::new(env!("CARGO_BIN_EXE_mqdemo")).with_file_name("examples").join(name);
+    let path = Path::new(env!("CARGO_BIN_EXE_mqdemo")).with_file_name("examples").join(name);
     assert!(path.is_file(), "{name} is not built: run `cargo build --workspace --examples`");
     Program::start(&mut environment.command(path, arguments))
 }
@@ -72,13 +72,32 @@ fn the_async_responder_waits_for_its_queue_manager_and_sets_poison_aside() {
     assert!(responder.stops_on(Signal::TERM).errors.contains(&format!("request {poison} was moved")));
 }
 
-#[test]
-fn the_gateway_runs_on_the_stub() {
-    let mut gateway = start(&Environment(Vec::new()), "gateway", "--stub --listen 127.0.0.1:0");
-    let banner = gateway.expect("Listening on ");
-    let address = banner.split([' ', ',']).nth(2).unwrap();
+/// Gives a gateway that listens, and a way to post to it.
+fn gateway(
+    environment: &Environment,
+    flags: &str,
+) -> (Program, impl Fn(&str) -> Result<String, ureq::Error> + use<>) {
+    let mut gateway = start(environment, "gateway", &format!("{flags} --listen 127.0.0.1:0"));
+    let address = gateway.expect("Listening on ").split([' ', ',']).nth(2).unwrap().to_owned();
     let client = ureq::Agent::from(ureq::Agent::config_builder().proxy(None).build());
-    let reply = client.post(format!("{address}/requests")).send("ping").unwrap().into_body().read_to_string();
-    assert_eq!(reply.unwrap(), "PING");
-    gateway.stops_on(Signal::TERM);
+    (gateway, move |route| {
+        client.post(format!("{address}{route}")).send("ping")?.into_body().read_to_string()
+    })
+}
+
+#[test]
+fn the_gateway_runs_on_its_own_stub() {
+    let (gateway, post) = gateway(&Environment(Vec::new()), "--stub");
+    assert_eq!(post("/requests").unwrap(), "PING");
+    assert_eq!(gateway.stops_on(Signal::TERM).errors, "");
+}
+
+#[test]
+fn the_gateway_can_be_stopped_while_a_put_waits_out_an_outage() {
+    let stub = Embedded::single();
+    let (gateway, post) = gateway(&stub.environment, "--timeout 0.2");
+    stub.cluster.kill("QM1");
+    assert!(matches!(post("/messages"), Err(ureq::Error::StatusCode(504))));
+    gateway.signal(Signal::TERM);
+    gateway.exits(0);
 }

@@ -18,7 +18,7 @@ use crate::view::View;
 
 const FRAME: Duration = Duration::from_millis(80);
 /// With the default pause, four scenes of this length still leave the demo under 30 s.
-const LONGEST_SETTLING: Duration = Duration::from_secs(4);
+const LONGEST_SETTLING: Duration = Duration::from_millis(3500);
 
 type Action = fn(&Cluster) -> io::Result<()>;
 
@@ -40,7 +40,7 @@ const SCENES: [(&str, Action); 4] = [
 #[command(name = "mqdemo", version)]
 struct Flags {
     /// How long to linger once the connections have evened out
-    #[arg(long, value_name = "SECONDS", default_value = "2", value_parser = seconds)]
+    #[arg(long, value_name = "SECONDS", default_value = "3", value_parser = seconds)]
     pause: Duration,
 }
 
@@ -58,7 +58,7 @@ fn demonstrate(flags: Flags) -> Result<(), BoxError> {
 
     fleet.run_during(|| play(&cluster, &mut view, flags.pause, &stop))??;
 
-    view.finish()?;
+    view.note_events()?;
     writeln!(io::stdout(), "{}", fleet.tally)?;
     match fleet.tally.lost() {
         0 => Ok(()),

@@ -53,13 +53,7 @@ impl<'a> View<'a> {
         self.screen.as_mut().map_or(Ok(()), |screen| screen.draw(&frame))
     }
 
-    /// Prints the events that came after the last update.
-    pub(crate) fn finish(mut self) -> io::Result<()> {
-        self.screen = None;
-        self.note_events()
-    }
-
-    fn note_events(&mut self) -> io::Result<()> {
+    pub(crate) fn note_events(&mut self) -> io::Result<()> {
         while let Ok(event) = self.events.try_recv() {
             self.note(&event)?;
         }
