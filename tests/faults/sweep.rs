@@ -201,15 +201,18 @@ fn with_echo(cluster: &Cluster, ask: impl FnOnce(RequestOptions) -> Vec<Message>
 
 #[test]
 fn a_pipelined_requester() {
-    survives(|cluster, options| {
-        with_echo(cluster, |requests| {
-            let mut requester = Requester::with_options(&options.connect().unwrap(), Q1, requests).unwrap();
-            MESSAGES.iter().for_each(|text| _ = requester.send(text).unwrap());
-            std::iter::from_fn(|| requester.next_reply().unwrap())
-                .map(|reply| reply.outcome.unwrap())
-                .collect()
+    for adjust in [std::convert::identity, RequestOptions::syncpoint] {
+        survives(|cluster, options| {
+            with_echo(cluster, |requests| {
+                let mut requester =
+                    Requester::with_options(&options.connect().unwrap(), Q1, adjust(requests)).unwrap();
+                MESSAGES.iter().for_each(|text| _ = requester.send(text).unwrap());
+                std::iter::from_fn(|| requester.next_reply().unwrap())
+                    .map(|reply| reply.outcome.unwrap())
+                    .collect()
+            });
         });
-    });
+    }
 }
 
 #[test]

@@ -12,10 +12,12 @@ const SMALL_ALLOCATION: usize = 1 << 20;
 const CURSOR: MQLONG = BROWSE | MQGMO_MSG_UNDER_CURSOR;
 const WORK_CHECK: Duration = Duration::from_millis(1);
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Scope {
     Alone,
     InTransaction,
+    /// In a unit of work of its own, which is committed at once.
+    Committed,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -115,6 +117,7 @@ impl Queue {
             (_, Scope::Alone) if options.flags & MQGMO_COMPLETE_MSG != 0 => {
                 (MQGMO_SYNCPOINT, Effect::Repeatable)
             }
+            (_, Scope::Committed) => (MQGMO_SYNCPOINT, Effect::Repeatable),
             (_, Scope::Alone) => (MQGMO_SYNCPOINT_IF_PERSISTENT, Effect::Repeatable),
             (0, Scope::InTransaction) => (MQGMO_SYNCPOINT, Effect::InWork),
             (chosen, Scope::InTransaction) => (chosen, Effect::InWork),

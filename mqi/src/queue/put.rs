@@ -2,7 +2,7 @@ use mqi_sys::*;
 
 use super::get::Scope;
 use crate::message::Parts;
-use crate::recovery::{Call, Effect, Session, SharedCore};
+use crate::recovery::{Call, Effect, Session, SharedCore, Work};
 use crate::verbs::{ObjectName, PutRequest};
 use crate::{Address, Error, MessageId, PutOptions, Queue, Reason, Result, field, trace};
 
@@ -32,9 +32,20 @@ pub(crate) fn put(
     let span = trace::send(|| to.name());
     let traced = span.inject(parts.properties);
     let parts = Parts { properties: traced.as_ref().unwrap_or(parts.properties), ..*parts };
-    let effect = if scope == Scope::Alone { Effect::Once } else { Effect::InWork };
+    let effect = match scope {
+        Scope::Alone => Effect::Once,
+        Scope::InTransaction => Effect::InWork,
+        Scope::Committed => Effect::Commit,
+    };
     let outcome = core.run(Call::new(effect), |session| match scope {
         Scope::Alone => put_once(core, session, to, &parts, options, MQPMO_NO_SYNCPOINT),
+        Scope::Committed if session.work != Work::Idle => {
+            Err(Error::invalid("a transaction is open on this connection"))
+        }
+        Scope::Committed => {
+            let id = put_once(core, session, to, &parts, options, MQPMO_SYNCPOINT)?;
+            session.link.commit().map(|()| id)
+        }
         Scope::InTransaction => session.in_work(&core.monitor, "MQPUT", |session| {
             Ok((put_once(core, session, to, &parts, options, MQPMO_SYNCPOINT)?, true))
         }),

@@ -2,7 +2,6 @@
 
 use super::{Backoff, Consumer, Core, Flow, Session, Work};
 use crate::events::Alert;
-use crate::sync::lock;
 use crate::{Cancel, Error, ErrorKind, Reason, Result};
 
 /// A call that breaks its connection this often in a row is taken to be the cause.
@@ -64,10 +63,7 @@ impl Core {
         let mut repeats = 0;
         loop {
             // Lost work has nothing to wait for. A consumer cannot wait, since recovery waits for it.
-            let holds_work = || {
-                matches!(call.effect, Effect::InWork | Effect::Commit)
-                    && lock(&self.session).work != Work::Idle
-            };
+            let holds_work = || matches!(call.effect, Effect::InWork | Effect::Commit) && self.holds_work();
             if self.monitor.has(Alert::Down) && (self.is_in_callback() || holds_work()) {
                 return Err(Error::backed_out());
             }
@@ -110,8 +106,11 @@ impl Core {
             self.lose_link(session.link_number, cause);
         }
         let was_refused = reason == Reason::BACKED_OUT || reason.is_quiesce();
-        let may_have_happened =
-            !was_refused && matches!(error.verb(), Some("MQPUT" | "MQPUT1" | "MQGET" | "MQCMIT"));
+        let may_have_happened = !was_refused
+            && match error.verb() {
+                Some("MQPUT" | "MQPUT1" | "MQGET") => effect == Effect::Once,
+                verb => verb == Some("MQCMIT"),
+            };
         match effect {
             Effect::Once | Effect::Commit if may_have_happened => {
                 Err(error.meaning(ErrorKind::OutcomeUnknown, "the call may or may not have taken effect"))

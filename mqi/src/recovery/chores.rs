@@ -23,6 +23,12 @@ impl Core {
         }
     }
 
+    /// Whether a transaction that is still alive has begun a unit of work.
+    pub(super) fn holds_work(&self) -> bool {
+        let session = lock(&self.session);
+        session.work != Work::Idle && !lock(&self.chores).iter().any(|chore| matches!(chore, Chore::BackOut))
+    }
+
     pub(super) fn do_chores(&self, session: &mut Session) {
         if !self.monitor.has(Alert::Chores) {
             return;

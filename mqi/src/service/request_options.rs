@@ -1,5 +1,7 @@
 use std::time::Duration;
 
+use crate::queue::Scope;
+
 /// Where a [`Requester`](crate::Requester)'s replies come.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ReplyQueue {
@@ -22,6 +24,7 @@ pub struct RequestOptions {
     pub(crate) max_in_flight: usize,
     pub(super) drain_every: Option<Duration>,
     pub(super) keep_message_type: bool,
+    pub(super) scope: Scope,
 }
 
 impl Default for RequestOptions {
@@ -33,6 +36,7 @@ impl Default for RequestOptions {
             max_in_flight: 256,
             drain_every: None,
             keep_message_type: false,
+            scope: Scope::Alone,
         }
     }
 }
@@ -69,6 +73,11 @@ impl RequestOptions {
     /// any queue manager, and otherwise never. Keep it well under the balancing timeout.
     pub fn drain_every(self, interval: Duration) -> Self {
         Self { drain_every: Some(interval), ..self }
+    }
+
+    /// Puts each request, and gets each reply, in a unit of work of its own. That costs a commit for each.
+    pub fn syncpoint(self) -> Self {
+        Self { scope: Scope::Committed, ..self }
     }
 
     /// Leaves a datagram a datagram, rather than mark it as a request.

@@ -7,6 +7,7 @@ use mqi_sys::MQCO_DELETE_PURGE;
 
 use super::Reply;
 use super::flights::Flights;
+use crate::queue::Scope;
 use crate::recovery::Effect;
 use crate::{
     Connection, Error, ErrorKind, Feedback, GetOptions, Message, MessageId, MessageType, OpenOptions, Queue,
@@ -64,7 +65,12 @@ impl Inbox {
     }
 
     /// Makes one get, and returns the requests that have ended.
-    pub(super) fn collect(&mut self, flights: &mut Flights, wait: Duration) -> Result<Vec<Reply>> {
+    pub(super) fn collect(
+        &mut self,
+        flights: &mut Flights,
+        wait: Duration,
+        scope: Scope,
+    ) -> Result<Vec<Reply>> {
         let Some((deadline, due)) = flights.next_due() else { return Ok(Vec::new()) };
         let left = deadline.saturating_duration_since(Instant::now());
         let options = match &mut self.shared {
@@ -72,7 +78,7 @@ impl Inbox {
             Some(_) if left.is_zero() => GetOptions::no_wait().correlation_id(due),
             Some(shared) => shared.next_get(flights, wait.min(left)),
         };
-        let message = self.queue.get(options)?;
+        let message = self.queue.receive_new(&options, scope)?;
         let found = message.is_some();
         let mut ended = Vec::from_iter(message.and_then(|message| claim(flights, message)));
         match &mut self.shared {

@@ -11,6 +11,7 @@ use flights::{Flight, Flights};
 use inbox::Inbox;
 
 use super::{ReplyQueue, RequestOptions, SendOptions};
+use crate::queue::{Destination, put};
 use crate::{
     Address, Connection, Error, ErrorKind, Expiry, Message, MessageId, MessageType, Payload, Persistence,
     PutOptions, Queue, Report, Result, State, trace,
@@ -230,7 +231,14 @@ impl Requester {
         let (monitor, mut sends) = (&self.target.core.monitor, 1);
         loop {
             let before = monitor.breaks();
-            match self.target.put_with(request, &PutOptions::new().reply_to(&self.inbox.queue)) {
+            let options = PutOptions::new().reply_to(&self.inbox.queue);
+            match put(
+                &self.target.core,
+                Destination::Open(&self.target),
+                &request.parts(),
+                &options,
+                self.options.scope,
+            ) {
                 Err(error)
                     if resend && error.kind() == ErrorKind::OutcomeUnknown && sends < MOST_SENDS_IN_A_ROW =>
                 {
@@ -246,7 +254,7 @@ impl Requester {
 
     /// Waits up to `wait` for one reply, and ends the requests that can no longer get theirs.
     pub(crate) fn advance(&mut self, wait: Duration) -> Result<()> {
-        let ended = self.inbox.collect(&mut self.flights, wait)?;
+        let ended = self.inbox.collect(&mut self.flights, wait, self.options.scope)?;
         self.finished.extend(ended);
         self.settle_reconnects();
         if self.in_flight() == 0 {
