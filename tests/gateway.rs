@@ -25,8 +25,15 @@ const PATIENT: Duration = Duration::from_secs(30);
 struct Gateway {
     address: String,
     client: ureq::Agent,
+    stop: Cancel,
     _runtime: Runtime,
     cluster: Cluster,
+}
+
+impl Drop for Gateway {
+    fn drop(&mut self) {
+        self.stop.cancel();
+    }
 }
 
 #[derive(Debug)]
@@ -69,13 +76,14 @@ impl Gateway {
             timeout,
             max_body: MAX_BODY,
         };
-        let options = cluster.connect_options().reconnect(reconnect);
+        let stop = Cancel::new();
+        let options = cluster.connect_options().reconnect(reconnect).cancel_with(&stop);
         let router = runtime.block_on(routes::router(options, settings)).unwrap();
         let listener = runtime.block_on(TcpListener::bind("127.0.0.1:0")).unwrap();
         let address = format!("http://{}", listener.local_addr().unwrap());
         runtime.spawn(axum::serve(listener, router).into_future());
         let client = ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().into();
-        Self { address, client, _runtime: runtime, cluster }
+        Self { address, client, stop, _runtime: runtime, cluster }
     }
 
     fn post(&self, route: &str, body: &str) -> Answer {
@@ -95,17 +103,16 @@ impl Gateway {
         self.cluster.messages("QM1", MESSAGES).iter().map(|message| message.text()).collect()
     }
 
-    fn start_responder(&self) -> Cancel {
+    fn start_responder(&self) {
         let options = self.cluster.connect_options().retry(RetryPolicy::new().wait_for_restart());
-        let responder = Responder::new(options.connect().unwrap(), REQUESTS).unwrap();
-        let stop = responder.canceller();
+        let responder = Responder::new(options.cancel_with(&self.stop).connect().unwrap(), REQUESTS).unwrap();
         thread::spawn(|| responder.serve(|request| Ok(request.text()?.to_uppercase())));
-        stop
     }
 
     /// Posts to both routes from several clients, through four restarts. Gives each route, body and answer.
     fn drive_through_restarts(&self) -> Vec<(&'static str, String, Answer)> {
-        let (answers, done, responder) = (Mutex::new(Vec::new()), Cancel::new(), self.start_responder());
+        self.start_responder();
+        let (answers, done) = (Mutex::new(Vec::new()), Cancel::new());
         let let_traffic_pass = || {
             let before = answers.lock().unwrap().len();
             self.cluster.wait_until(|_| answers.lock().unwrap().len() >= before + 60);
@@ -130,7 +137,6 @@ impl Gateway {
             let_traffic_pass();
             done.cancel();
         });
-        responder.cancel();
         answers.into_inner().unwrap()
     }
 }

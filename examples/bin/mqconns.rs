@@ -15,7 +15,7 @@ const NAME: &str = "mqconns";
 #[derive(clap::Parser)]
 #[command(name = NAME, version)]
 struct Flags {
-    /// The queue manager to ask, or *GROUP for any of a group in the CCDT [default: whichever answers]
+    /// The queue manager to ask, or *GROUP for any of a group in the CCDT [default: the default queue manager]
     #[arg(short = 'm', value_name = "QMGR")]
     queue_manager: Option<String>,
     /// An application's name, or the start of names followed by *
