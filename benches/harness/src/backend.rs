@@ -73,6 +73,9 @@ impl Backend {
         if let Some(cluster) = &self.cluster {
             let address = cluster.address(&self.site.queue_manager);
             use_installation(command, "stub")?;
+            // The stub's client allocates for each message. Whether malloc gives that memory back each time
+            // depends on the layout of the heap, and would halve the speed of one contender or another.
+            command.env("MALLOC_TRIM_THRESHOLD_", "268435456").env("MALLOC_MMAP_THRESHOLD_", "33554432");
             command.env("MQSERVER", format!("DEV.APP.SVRCONN/TCP/{}({})", address.ip(), address.port()));
         }
         Ok(())

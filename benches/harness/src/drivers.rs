@@ -64,8 +64,10 @@ impl Run {
         let (_, checksum) = self.finish(command, COUNTED_ROUNDS)?;
 
         // The first dump is the loop's. The last has only what came after it.
-        fs::rename(path.with_extension("1"), &path)?;
-        let profile = fs::read_to_string(path)?;
+        let dump = path.with_extension("1");
+        let profile = without_open_calls(&fs::read_to_string(&dump)?);
+        fs::write(path, &profile)?;
+        fs::remove_file(dump)?;
         let total = profile.lines().find_map(|line| line.strip_prefix("totals: ")?.parse::<u64>().ok());
         let total = total.filter(|&total| total > 0).context("callgrind counted nothing")?;
         let each = |count| count as f64 / COUNTED_ROUNDS as f64;
@@ -97,4 +99,17 @@ fn calls(profile: &str, is_wanted: impl Fn(&str) -> bool) -> u64 {
         calls.strip_prefix("calls=")?.split(' ').next()?.parse::<u64>().ok()
     };
     profile.lines().zip(profile.lines().skip(1)).filter_map(count).sum()
+}
+
+/// The callers of the loop appear as `calls=0`, whose cost `callgrind_annotate` takes for their own.
+fn without_open_calls(profile: &str) -> String {
+    let (mut kept, mut lines) = (String::new(), profile.lines());
+    while let Some(line) = lines.next() {
+        if line.starts_with("calls=0 ") {
+            lines.next();
+        } else {
+            kept.extend([line, "\n"]);
+        }
+    }
+    kept
 }

@@ -7,6 +7,7 @@ mod build;
 pub mod idle;
 mod large;
 mod parsing;
+mod programs;
 mod put_get;
 mod recovery;
 mod requester;
@@ -56,6 +57,9 @@ const AT_ONE_LATENCY: [(&str, OnBackend); 4] = [
     ("idle", idle::run),
 ];
 
+const PROGRAMS: [(&str, OnBackend); 2] =
+    [("mqresponder", programs::mqresponder), ("mqrequester", programs::mqrequester)];
+
 /// These look inside the queue manager, or kill it.
 const ON_STUB_ONLY: [(&str, Alone); 2] = [("large", large::run), ("recovery", recovery::run)];
 
@@ -76,6 +80,7 @@ pub fn all(settings: Settings) -> Vec<Case> {
     let mut cases = Vec::from(ON_DO_NOTHING.map(alone));
     cases.extend(AT_EACH_LATENCY.into_iter().flat_map(|case| [on(stub(0), case), on(stub(1), case)]));
     cases.extend(AT_ONE_LATENCY.map(|case| on(stub(0), case)));
+    cases.extend(PROGRAMS.map(|case| on(stub(1), case)));
     cases.extend(ON_STUB_ONLY.map(alone));
     cases.extend((!settings.quick).then(|| alone(("build", build::run))));
     cases

@@ -20,9 +20,9 @@ pub fn run(settings: Settings, backend: &Backend) -> Result<Vec<Row>> {
     let [batched, unbatched, plain] = interleave(
         settings.rounds(),
         [
-            &mut || with_backlog(backend, || respond(backend, BATCH)),
-            &mut || with_backlog(backend, || respond(backend, 1)),
-            &mut || with_backlog(backend, || backend.time(REQUESTS, || c.get_put_commit(REQUESTS))),
+            &mut || with_backlog(backend, REQUESTS, || respond(backend, BATCH)),
+            &mut || with_backlog(backend, REQUESTS, || respond(backend, 1)),
+            &mut || with_backlog(backend, REQUESTS, || backend.time(REQUESTS, || c.get_put_commit(REQUESTS))),
         ],
     )?;
     Ok(vec![
@@ -33,13 +33,18 @@ pub fn run(settings: Settings, backend: &Backend) -> Result<Vec<Row>> {
     ])
 }
 
-fn with_backlog(backend: &Backend, answer: impl FnOnce() -> Result<Sample>) -> Result<Sample> {
+/// Runs `answer` with `count` requests waiting, and checks that as many replies come.
+pub fn with_backlog(
+    backend: &Backend,
+    count: usize,
+    answer: impl FnOnce() -> Result<Sample>,
+) -> Result<Sample> {
     let (mut connection, requests) = backend.open()?;
     let replies = connection.open_input(&backend.site.reply_queue)?;
     let request = Message::from(&BODY).persistent().with_message_type(MessageType::REQUEST);
-    fill(&mut connection, &requests, &request.with_reply_to(&backend.site.reply_queue)?, REQUESTS)?;
+    fill(&mut connection, &requests, &request.with_reply_to(&backend.site.reply_queue)?, count)?;
     let sample = answer()?;
-    drain(&mut connection, &replies, REQUESTS).map(|()| sample)
+    drain(&mut connection, &replies, count).map(|()| sample)
 }
 
 fn respond(backend: &Backend, batch: usize) -> Result<Sample> {
