@@ -35,6 +35,9 @@ struct Flags {
     /// Stop after this many requests, with status 1 if any went unanswered
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     count: Option<u64>,
+    /// Put each request, and get each reply, in a unit of work
+    #[arg(long)]
+    syncpoint: bool,
     #[command(flatten)]
     login: Login,
     #[command(flatten)]
@@ -80,6 +83,7 @@ fn open(
     out: &Transcript,
 ) -> mqi::Result<Requester> {
     let options = RequestOptions::new().timeout(patience).keep_message_type();
+    let options = if flags.syncpoint { options.syncpoint() } else { options };
     let open = |replies| Requester::with_options(connection, &flags.target, options.clone().replies(replies));
     let requester = match open(ReplyQueue::Temporary(flags.source.clone())) {
         // It is no model queue, so other programs may be using it.

@@ -10,7 +10,7 @@ use mqi::{BoxError, Cancel};
 use crate::printable;
 
 /// Leaves a margin within the two seconds that the programs promise.
-const LONGEST_STOP: Duration = Duration::from_millis(1800);
+const LONGEST_STOP: Duration = Duration::from_millis(1700);
 
 /// Runs `program` with its flags, and with warnings logged to standard error. Any failure is exit status 1.
 pub fn run<Flags: clap::Parser>(program: fn(Flags) -> Result<(), BoxError>) -> ExitCode {

@@ -114,7 +114,7 @@ impl Peer {
 /// An `mqi-stub run` that stays up.
 pub(crate) struct StubRun {
     pub(crate) environment: Environment,
-    program: Program,
+    pub(crate) program: Program,
 }
 
 impl StubRun {
@@ -138,6 +138,7 @@ impl Drop for StubRun {
     fn drop(&mut self) {
         // Unlike a kill, this lets it remove its files.
         self.program.signal(Signal::TERM);
+        self.program.signal(Signal::CONT);
         _ = self.program.child.wait();
     }
 }

@@ -77,6 +77,15 @@ fn shares_a_local_reply_queue_without_touching_other_replies() {
 }
 
 #[test]
+fn under_syncpoint_it_commits_the_request_and_the_reply() {
+    let stub = Embedded::single();
+    let (peer, requester) = (stub.peer(), stub.environment.requester("-s DEV.QUEUE.2 --syncpoint --count 1"));
+    peer.answer(&peer.request(), "committed");
+    assert_eq!(requester.exits(0).lines.last().unwrap(), "Message Body: <committed>");
+    assert_eq!(stub.cluster.depth("QM1", "DEV.QUEUE.2"), 0);
+}
+
+#[test]
 fn a_failed_call_is_printed_with_its_codes_and_exits_with_1() {
     let stub = Embedded::single();
     stub.cluster.define_queue(mqi_stub::QueueDefinition::local("SHUT").inhibit_put());

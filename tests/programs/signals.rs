@@ -1,12 +1,13 @@
 //! SIGINT and SIGTERM at each point.
 
 use std::net::TcpListener;
+use std::time::{Duration, Instant};
 
 use mqi::Message;
 use mqi_stub::Cluster;
 use rustix::process::Signal;
 
-use crate::harness::{Embedded, QUEUE, RESPONDER};
+use crate::harness::{Embedded, QUEUE, RESPONDER, StubRun};
 
 #[test]
 fn while_waiting_for_a_message() {
@@ -83,4 +84,15 @@ fn during_a_connect_that_gets_no_answer() {
     for program in programs {
         assert!(program.stops_on(Signal::INT).lines.is_empty());
     }
+}
+
+#[test]
+fn in_a_call_that_a_frozen_queue_manager_never_answers() {
+    let stub = StubRun::start("");
+    let responder = stub.environment.responder("-m QM1");
+    stub.program.signal(Signal::STOP);
+    let start = Instant::now();
+    responder.signal(Signal::TERM);
+    assert!(responder.exits(1).errors.contains("still stuck"));
+    assert!(start.elapsed() < Duration::from_secs(2), "it took {:?}", start.elapsed());
 }
