@@ -11,3 +11,14 @@ pub use printable::{printable, printable_body};
 pub use process::{run, stop_on_signal};
 pub use screen::Screen;
 pub use transcript::Transcript;
+
+/// Compiles the manual's snippets.
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+#[doc = include_str!("../../docs/async.md")]
+#[doc = include_str!("../../docs/balancing.md")]
+#[doc = include_str!("../../docs/connecting.md")]
+#[doc = include_str!("../../docs/messages.md")]
+#[doc = include_str!("../../docs/reconnection.md")]
+#[doc = include_str!("../../docs/request-reply.md")]
+mod manual {}

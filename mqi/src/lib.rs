@@ -41,6 +41,8 @@ mod field;
 mod format;
 pub mod headers;
 mod message;
+#[cfg(doctest)]
+mod misuse;
 mod options;
 pub mod pcf;
 mod queue;

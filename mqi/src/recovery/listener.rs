@@ -74,6 +74,8 @@ impl Core {
         let rebalance = cause == Reason::Q_MGR_RECONNECT_REQUESTED || target.is_some();
         let proposed = Duration::from_millis(proposed.max(0) as u64);
         let wait = match self.options.retry {
+            // A move gets one try even after a cancel, so that work in hand can finish.
+            _ if rebalance && !self.monitor.is_interrupted() => Some(proposed),
             _ if self.cancel.is_cancelled() => None,
             _ if rebalance => Some(proposed),
             // MQ was given one host of the list, and would never try the others.

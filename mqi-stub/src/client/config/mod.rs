@@ -144,6 +144,9 @@ fn path_of(location: &str) -> Result<PathBuf> {
     if location.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("file:")) {
         let path = &location[5..];
         let path = path.strip_prefix("//localhost").or_else(|| path.strip_prefix("//")).unwrap_or(path);
+        if path.split('/').next().is_some_and(|authority| authority.contains('@')) {
+            return Err(not_modelled(format_args!("a file URL with credentials")));
+        }
         let path = if cfg!(windows) { path.trim_start_matches('/') } else { path };
         Ok(percent_encoding::percent_decode_str(path).decode_utf8_lossy().into_owned().into())
     } else if let Some((scheme, _)) = location.split_once("://") {
