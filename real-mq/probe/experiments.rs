@@ -8,7 +8,7 @@ use mqi_stub::Quirks;
 use mqi_sys::*;
 
 use crate::relay::Relay;
-use crate::session::{Outcome, Session, Settings, Target};
+use crate::session::{Outcome, Session, Settings, Target, reason};
 
 type Result<T = String> = std::result::Result<T, Box<dyn Error>>;
 
@@ -76,6 +76,11 @@ pub(crate) fn all(quirks: Quirks) -> Vec<Experiment> {
             "Does MQSTAT name the queue manager while connected, with reconnection and without?",
             "yes and yes",
             status_while_connected,
+        ),
+        ask(
+            "Does MQSTAT return in the event handler, while another thread is in a call on that shared handle?",
+            "yes, with 0",
+            status_during_another_threads_call,
         ),
         ask(
             "Which properties does a handle hold after it has got a message with `old`, then one with `new`?",
@@ -173,10 +178,6 @@ impl Rig {
     }
 }
 
-fn reason<T>(outcome: Outcome<T>) -> MQLONG {
-    outcome.map_or_else(|refusal| refusal.reason, |_| MQRC_NONE)
-}
-
 fn with_reconnection_and_without(target: &Target, finding: fn(Rig) -> Result) -> Result {
     let with = finding(Rig::new(target, Settings::RECONNECTING)?)?;
     Ok(format!("{with} and {}", finding(Rig::new(target, Settings::PLAIN)?)?))
@@ -251,6 +252,16 @@ fn status_while_connected(target: &Target) -> Result {
             Err(refusal) => format!("no ({})", refusal.reason),
         })
     })
+}
+
+fn status_during_another_threads_call(target: &Target) -> Result {
+    let rig = Rig::new(target, Settings::RECONNECTING)?;
+    let mut statuses = rig.subject.status_at_each_attempt()?;
+    // Not joined: if MQSTAT waits for the get, neither returns.
+    thread::spawn(move || rig.cut_during_get(MQGMO_NO_SYNCPOINT));
+    Ok(statuses
+        .next()
+        .map_or("not within 2 s of the break".to_owned(), |reason| format!("yes, with {reason}")))
 }
 
 /// The names in a message handle, in the order of its cursor.

@@ -49,6 +49,10 @@ impl error::Error for Refusal {}
 
 pub(crate) type Outcome<T = ()> = Result<T, Refusal>;
 
+pub(crate) fn reason<T>(outcome: Outcome<T>) -> MQLONG {
+    outcome.map_or_else(|refusal| refusal.reason, |_| MQRC_NONE)
+}
+
 macro_rules! call {
     ($session:expr, $verb:ident($($argument:expr),*)) => {{
         let (mut completion, mut reason) = (MQCC_OK, MQRC_NONE);
@@ -83,7 +87,10 @@ pub(crate) struct Got {
     pub backout_count: MQLONG,
 }
 
+type Callback = unsafe extern "C" fn(MQHCONN, PMQVOID, PMQVOID, PMQVOID, PMQCBC);
+
 struct Listener {
+    verbs: &'static Verbs,
     reasons: Sender<MQLONG>,
     reconnect_delay: MQLONG,
 }
@@ -96,6 +103,17 @@ unsafe extern "C" fn listen(_: MQHCONN, _: PMQVOID, _: PMQVOID, _: PMQVOID, cont
             (*context).ReconnectDelay = listener.reconnect_delay;
         }
         let _ = listener.reasons.send((*context).Reason);
+    }
+}
+
+unsafe extern "C" fn ask_status(hconn: MQHCONN, _: PMQVOID, _: PMQVOID, _: PMQVOID, context: PMQCBC) {
+    // SAFETY: as in `listen`.
+    let (listener, event) = unsafe { (&*(*context).CallbackArea.cast::<Listener>(), (*context).Reason) };
+    if event == MQRC_RECONNECTING {
+        let mut sts = MQSTS::DEFAULT;
+        let _ = listener
+            .reasons
+            .send(reason(call!(listener, MQSTAT(hconn, MQSTAT_TYPE_RECONNECTION, void(&mut sts)))));
     }
 }
 
@@ -264,20 +282,25 @@ impl Session {
 
     /// Registers an event handler that answers each attempt to reconnect with this delay.
     pub(crate) fn events(&self, reconnect_delay: MQLONG) -> Outcome<Reasons> {
-        self.register(MQCBT_EVENT_HANDLER, MQHO_NONE, reconnect_delay)
+        self.register(listen, MQHO_NONE, reconnect_delay)
+    }
+
+    /// Registers an event handler that calls MQSTAT at each attempt to reconnect, and reports MQSTAT's reason.
+    pub(crate) fn status_at_each_attempt(&self) -> Outcome<Reasons> {
+        self.register(ask_status, MQHO_NONE, MQRD_NO_DELAY)
     }
 
     pub(crate) fn consume(&self, hobj: MQHOBJ) -> Outcome<Reasons> {
-        self.register(MQCBT_MESSAGE_CONSUMER, hobj, MQRD_NO_DELAY)
+        self.register(listen, hobj, MQRD_NO_DELAY)
     }
 
-    fn register(&self, kind: MQLONG, hobj: MQHOBJ, reconnect_delay: MQLONG) -> Outcome<Reasons> {
+    fn register(&self, callback: Callback, hobj: MQHOBJ, reconnect_delay: MQLONG) -> Outcome<Reasons> {
         let (reasons, receiver) = mpsc::channel();
         let mut cbd = MQCBD {
-            CallbackType: kind,
-            CallbackFunction: listen as MQPTR,
+            CallbackType: if hobj == MQHO_NONE { MQCBT_EVENT_HANDLER } else { MQCBT_MESSAGE_CONSUMER },
+            CallbackFunction: callback as MQPTR,
             // Leaked, since when callbacks end is itself unconfirmed.
-            CallbackArea: void(Box::leak(Box::new(Listener { reasons, reconnect_delay }))),
+            CallbackArea: void(Box::leak(Box::new(Listener { verbs: self.verbs, reasons, reconnect_delay }))),
             ..MQCBD::DEFAULT
         };
         let mut md = MQMD::DEFAULT;
@@ -304,7 +327,7 @@ impl Drop for Session {
     }
 }
 
-/// The reason of each call to a callback.
+/// What a callback reports, each time it is called.
 pub(crate) struct Reasons(Receiver<MQLONG>);
 
 impl Iterator for Reasons {
