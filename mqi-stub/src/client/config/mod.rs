@@ -157,18 +157,9 @@ fn path_of(location: &str) -> Result<PathBuf> {
     }
 }
 
-/// Reads a text file as editors save it: UTF-8, UTF-16 with a byte-order mark, or a legacy code page.
+/// Reads a text file as UTF-8, or as its byte-order mark says.
 fn read_text(path: &Path) -> std::io::Result<String> {
-    let utf_16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(
-            &bytes.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect::<Vec<_>>(),
-        )
-    };
-    Ok(match std::fs::read(path)?.as_slice() {
-        [0xFF, 0xFE, rest @ ..] => utf_16(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => utf_16(rest, u16::from_be_bytes),
-        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => String::from_utf8_lossy(rest).into_owned(),
-    })
+    Ok(encoding_rs::UTF_8.decode(&std::fs::read(path)?).0.into_owned())
 }
 
 /// Reads the values that `DefRecon` and `defaultReconnect` share.
