@@ -2,7 +2,7 @@
 
 use mqi_sys::*;
 
-use super::properties::{Properties, Value};
+use super::properties::{Properties, Value, short_name};
 use crate::verbs::Link;
 use crate::{Ccsid, Error, Reason, Result};
 
@@ -31,24 +31,21 @@ impl PropertyHandles {
     }
 
     /// Reads a handle that a get has filled, reusing the strings that `properties` already has.
-    #[inline]
+    #[inline(never)]
     pub(crate) fn read(&mut self, link: Link, handle: MQHMSG, properties: &mut Properties) -> Result<()> {
         let mut count = 0;
-        let outcome = loop {
-            let found = match link.next_property(handle, count == 0, &mut self.name, &mut self.value) {
-                Ok(Some(found)) => found,
-                end => break end.map(drop),
-            };
-            if count == properties.0.len() {
-                properties.0.push((String::new(), Value::Null));
-            }
-            let (name, value) = &mut properties.0[count];
-            if name.as_bytes() != &self.name[..found.name_length] {
-                *name = String::from_utf8_lossy(&self.name[..found.name_length]).into_owned();
-            }
-            decode(found.kind, found.ccsid, &self.value[..found.value_length], value);
-            count += 1;
-        };
+        let outcome =
+            link.read_properties(handle, &mut self.name, &mut self.value, |name, kind, ccsid, bytes| {
+                if count == properties.0.len() {
+                    properties.0.push((String::new(), Value::Null));
+                }
+                let ((known, value), name) = (&mut properties.0[count], short_name(name));
+                if known.as_bytes() != name {
+                    *known = String::from_utf8_lossy(name).into_owned();
+                }
+                decode(kind, ccsid, bytes, value);
+                count += 1;
+            });
         properties.0.truncate(count);
         outcome
     }
@@ -101,6 +98,7 @@ fn copy_changes(link: Link, handle: MQHMSG, held: &mut Properties, wanted: &Prop
     Ok(())
 }
 
+#[inline]
 fn set(link: Link, handle: MQHMSG, name: &str, value: &Value) -> Result<()> {
     let set = |kind, bytes: &[u8]| link.set_property(handle, name, kind, bytes);
     let warning = match value {
@@ -119,6 +117,7 @@ fn set(link: Link, handle: MQHMSG, name: &str, value: &Value) -> Result<()> {
 }
 
 /// Whatever cannot be read as its stated type is kept as its bytes.
+#[inline]
 fn decode(kind: MQLONG, ccsid: Ccsid, bytes: &[u8], value: &mut Value) {
     let typed = match kind {
         MQTYPE_NULL => Some(Value::Null),
@@ -129,9 +128,13 @@ fn decode(kind: MQLONG, ccsid: Ccsid, bytes: &[u8], value: &mut Value) {
         MQTYPE_INT64 => bytes.try_into().ok().map(i64::from_ne_bytes).map(Value::I64),
         MQTYPE_FLOAT32 => bytes.try_into().ok().map(f32::from_ne_bytes).map(Value::F32),
         MQTYPE_FLOAT64 => bytes.try_into().ok().map(f64::from_ne_bytes).map(Value::F64),
-        MQTYPE_STRING if ccsid == Ccsid::UTF_8 => match (str::from_utf8(bytes), &mut *value) {
-            (Ok(text), Value::Text(old)) => return text.clone_into(old),
-            (text, _) => text.ok().map(Value::from),
+        MQTYPE_STRING if ccsid == Ccsid::UTF_8 => match value {
+            Value::Text(old) if old.as_bytes() == bytes => return,
+            Value::Text(old) => str::from_utf8(bytes).ok().map(|text| {
+                text.clone_into(old);
+                Value::Text(std::mem::take(old))
+            }),
+            _ => str::from_utf8(bytes).ok().map(Value::from),
         },
         _ => None,
     };

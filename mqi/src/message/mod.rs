@@ -83,7 +83,7 @@ impl Message {
     pub fn text(&self) -> Result<Cow<'_, str>> {
         if self.descriptor.Format == MQFMT_STRING
             && self.descriptor.CodedCharSetId == Ccsid::UTF_8.0
-            && let Ok(text) = str::from_utf8(&self.body)
+            && let Ok(text) = simdutf8::basic::from_utf8(&self.body)
         {
             return Ok(text.into());
         }
@@ -128,7 +128,7 @@ impl Message {
 
     /// Sets a property.
     #[must_use]
-    pub fn with_property(mut self, name: impl Into<String>, value: impl Into<Value>) -> Self {
+    pub fn with_property(mut self, name: impl AsRef<str>, value: impl Into<Value>) -> Self {
         self.properties.set(name, value);
         self
     }

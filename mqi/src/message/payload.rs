@@ -5,9 +5,9 @@ use mqi_sys::*;
 use super::{Message, Properties};
 use crate::Ccsid;
 
-static BYTES: MQMD = MQMD::DEFAULT;
-static TEXT: MQMD = MQMD { Format: MQFMT_STRING, CodedCharSetId: Ccsid::UTF_8.0, ..MQMD::DEFAULT };
-static NO_PROPERTIES: Properties = Properties::new();
+const BYTES: &MQMD = &MQMD::DEFAULT;
+const TEXT: &MQMD = &MQMD { Format: MQFMT_STRING, CodedCharSetId: Ccsid::UTF_8.0, ..MQMD::DEFAULT };
+const NO_PROPERTIES: &Properties = &Properties::new();
 
 /// What can be put without being copied: text, bytes or a [`Message`].
 pub trait Payload {
@@ -42,7 +42,7 @@ macro_rules! payloads {
         impl Payload for $type {
             #[inline]
             fn parts(&self) -> Parts<'_> {
-                Parts { descriptor: &$descriptor, body: self[..].as_ref(), properties: &NO_PROPERTIES }
+                Parts { descriptor: $descriptor, body: self[..].as_ref(), properties: NO_PROPERTIES }
             }
         }
     )*};
@@ -52,7 +52,7 @@ macro_rules! messages {
     ($descriptor:ident as $owned:ty: $($type:ty),*) => {$(
         impl From<$type> for Message {
             fn from(body: $type) -> Self {
-                Self::with_descriptor(&$descriptor, <$owned>::from(body).into())
+                Self::with_descriptor($descriptor, <$owned>::from(body).into())
             }
         }
     )*};

@@ -19,6 +19,7 @@ pub enum Value {
 macro_rules! values {
     ($($type:ty => $variant:ident),*) => {$(
         impl From<$type> for Value {
+            #[inline]
             fn from(value: $type) -> Self {
                 Self::$variant(value.into())
             }
@@ -31,11 +32,13 @@ values!(String => Text, &str => Text, Vec<u8> => Bytes, &[u8] => Bytes);
 
 impl Value {
     /// The text, if that is the type.
+    #[inline]
     pub fn as_str(&self) -> Option<&str> {
         if let Self::Text(text) = self { Some(text) } else { None }
     }
 
     /// An integer of any width.
+    #[inline]
     pub fn as_i64(&self) -> Option<i64> {
         match *self {
             Self::I8(number) => Some(number.into()),
@@ -47,12 +50,17 @@ impl Value {
     }
 }
 
-/// A message's properties, by name. As in MQ, `usr.colour` and `colour` are the same property.
+/// A message's properties, by name. As in MQ, `usr.colour` and `colour` are the same property, kept as the latter.
 #[derive(Clone, Default, PartialEq)]
 pub struct Properties(pub(super) Vec<(String, Value)>);
 
-fn same_name(one: &str, other: &str) -> bool {
-    one.strip_prefix("usr.").unwrap_or(one) == other.strip_prefix("usr.").unwrap_or(other)
+/// Leaves out the folder `usr`, which a name without a folder is in anyway.
+#[inline]
+pub(super) fn short_name(name: &[u8]) -> &[u8] {
+    match name {
+        [b'u', b's', b'r', b'.', rest @ ..] if !rest.contains(&b'.') => rest,
+        _ => name,
+    }
 }
 
 impl Properties {
@@ -61,29 +69,43 @@ impl Properties {
         Self(Vec::new())
     }
 
+    #[inline]
+    fn position(&self, name: &str) -> Option<usize> {
+        let name = short_name(name.as_bytes());
+        self.0.iter().position(|(known, _)| {
+            known.len() == name.len() && known.as_bytes().first() == name.first() && known.as_bytes() == name
+        })
+    }
+
     /// The value of a property.
+    #[inline]
     pub fn get(&self, name: &str) -> Option<&Value> {
-        self.0.iter().find(|(known, _)| same_name(known, name)).map(|(_, value)| value)
+        self.position(name).map(|at| &self.0[at].1)
     }
 
     /// Sets a property, in place of any of that name.
-    pub fn set(&mut self, name: impl Into<String>, value: impl Into<Value>) {
-        let name = name.into();
-        match self.0.iter_mut().find(|(known, _)| same_name(known, &name)) {
-            Some((_, slot)) => *slot = value.into(),
-            None => self.0.push((name, value.into())),
+    #[inline]
+    pub fn set(&mut self, name: impl AsRef<str>, value: impl Into<Value>) {
+        let name = name.as_ref();
+        match self.position(name) {
+            Some(at) => self.0[at].1 = value.into(),
+            None => {
+                self.0.push((String::from_utf8_lossy(short_name(name.as_bytes())).into_owned(), value.into()))
+            }
         }
     }
 
     /// Removes a property, and returns its value.
     pub fn remove(&mut self, name: &str) -> Option<Value> {
-        self.0.iter().position(|(known, _)| same_name(known, name)).map(|at| self.0.remove(at).1)
+        self.position(name).map(|at| self.0.remove(at).1)
     }
 
     /// Removes every property.
     #[inline]
     pub fn clear(&mut self) {
-        self.0.clear();
+        if !self.is_empty() {
+            self.0.clear();
+        }
     }
 
     /// Each name and value.

@@ -4,6 +4,8 @@ pub(crate) const LARGEST_MESSAGE: usize = 100 << 20;
 const USUAL_LIMIT: usize = 4 << 20;
 const SMALLEST: usize = 16 << 10;
 const SMALL_RUN: u32 = 64;
+/// Memory up to this size is not worth giving back.
+const SMALL_ALLOCATION: usize = 1 << 20;
 
 /// The room to offer a queue's next message: enough that one MQGET will do, without keeping a giant's.
 pub(crate) struct BufferSize {
@@ -28,6 +30,7 @@ impl BufferSize {
         }
     }
 
+    #[inline]
     fn shrink_after_small_run(&mut self, length: usize) {
         if length >= self.room / 4 {
             (self.small_messages, self.largest_small) = (0, 0);
@@ -48,8 +51,21 @@ impl BufferSize {
         (self.small_messages, self.largest_small) = (0, 0);
     }
 
-    /// Starts again from nothing, so that the next MQGET learns the length that is really needed.
-    pub(super) fn refused(&mut self) {
-        *self = Self { room: 0, exact: true, ..Self::default() };
+    /// MQ has refused a get as too long. Starts again from nothing, so that the next learns the length needed.
+    ///
+    /// Returns whether spare room, rather than the message, may have been the cause.
+    pub(super) fn may_be_at_fault(&mut self) -> bool {
+        !std::mem::replace(self, Self { room: 0, exact: true, ..Self::default() }).exact
+    }
+}
+
+#[inline]
+pub(super) fn make_room(body: &mut Vec<u8>, room: usize) {
+    #[inline(never)]
+    fn replace(body: &mut Vec<u8>, room: usize) {
+        *body = Vec::with_capacity(room);
+    }
+    if body.capacity() < room || body.capacity() > SMALL_ALLOCATION && body.capacity() / 4 > room {
+        replace(body, room);
     }
 }

@@ -27,7 +27,7 @@ pub struct GetOptions {
     pub(super) flags: MQLONG,
     pub(super) wait: Duration,
     pub(super) matching: Option<Matching>,
-    pub(super) truncate_to: Option<usize>,
+    pub(super) truncate_to: usize,
     pub(super) cancel: Option<Cancel>,
 }
 
@@ -65,7 +65,7 @@ impl GetOptions {
     /// Waits up to this long for a message. An outage can make the call take longer.
     pub const fn wait(wait: Duration) -> Self {
         let flags = MQGMO_FAIL_IF_QUIESCING | MQGMO_CONVERT | MQGMO_PROPERTIES_IN_HANDLE;
-        Self { flags, wait, matching: None, truncate_to: None, cancel: None }
+        Self { flags, wait, matching: None, truncate_to: 0, cancel: None }
     }
 
     /// Takes a message only if one is there.
@@ -173,7 +173,8 @@ impl GetOptions {
 
     /// Keeps only this many bytes of the body. The rest of a removed message is lost.
     pub fn truncate_to(self, length: usize) -> Self {
-        Self { truncate_to: Some(length), ..self }.replace(0, MQGMO_ACCEPT_TRUNCATED_MSG)
+        Self { truncate_to: length.min(super::LARGEST_MESSAGE), ..self }
+            .replace(0, MQGMO_ACCEPT_TRUNCATED_MSG)
     }
 
     /// Gets outside syncpoint. That saves a persistent message's commit, but a break can lose it on its way.
@@ -217,40 +218,40 @@ impl GetOptions {
         Self { wait, ..self }
     }
 
-    /// Sets every input field of `descriptor`, since any MQGET may have overwritten it.
+    /// Sets every input field of both structures, which still hold what the last MQGET left in them.
     #[inline(always)]
     pub(super) fn prepare(
         &self,
+        flags: MQLONG,
         link: Link,
         handles: &mut PropertyHandles,
         descriptor: &mut MQMD,
-        flags: MQLONG,
-    ) -> Result<MQGMO> {
+        options: &mut MQGMO,
+    ) -> Result<()> {
         // At version 1, MQ would put a message's group fields in front of its body.
         descriptor.Version = MQMD_VERSION_2;
         descriptor.Encoding = MQENC_NATIVE;
         descriptor.CodedCharSetId = Ccsid::UTF_8.0;
-        let mut options = MQGMO {
-            Version: MQGMO_VERSION_3,
-            Options: self.flags & !SYNCPOINT | flags,
-            MatchOptions: MQMO_NONE,
-            ..MQGMO::DEFAULT
-        };
-        if self.flags & MQGMO_PROPERTIES_IN_HANDLE != 0 {
+        (options.Version, options.Options, options.WaitInterval) = (MQGMO_VERSION_3, flags, 0);
+        (options.MatchOptions, options.ReturnedLength) = (MQMO_NONE, MQRL_UNDEFINED);
+        if flags & MQGMO_PROPERTIES_IN_HANDLE != 0 {
             (options.Version, options.MsgHandle) = (MQGMO_VERSION_4, handles.incoming(link)?);
         }
-        if let Some(matching) = &self.matching {
-            matching.apply(descriptor, &mut options)?;
-        }
-        Ok(options)
+        self.matching.as_ref().map_or(Ok(()), |matching| matching.apply(descriptor, options))
     }
 
     pub(crate) fn for_consumer(&self, link: Link, handles: &mut PropertyHandles) -> Result<(MQMD, MQGMO)> {
         if self.flags & (BROWSE | SYNCPOINT | MQGMO_MSG_UNDER_CURSOR | MQGMO_ACCEPT_TRUNCATED_MSG) != 0 {
             return Err(Error::invalid("a consumer gets whole messages under syncpoint, and cannot browse"));
         }
-        let mut descriptor = MQMD::DEFAULT;
-        let options = self.prepare(link, handles, &mut descriptor, MQGMO_SYNCPOINT | MQGMO_WAIT)?;
+        let (mut descriptor, mut options) = (MQMD::DEFAULT, MQGMO::DEFAULT);
+        self.prepare(
+            self.flags | MQGMO_SYNCPOINT | MQGMO_WAIT,
+            link,
+            handles,
+            &mut descriptor,
+            &mut options,
+        )?;
         Ok((descriptor, MQGMO { WaitInterval: MQWI_UNLIMITED, ..options }))
     }
 }

@@ -7,12 +7,13 @@ mod open;
 mod put;
 mod put_options;
 mod unconfirmed;
+mod wait;
 
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
 pub(crate) use buffer::{BufferSize, LARGEST_MESSAGE};
-pub(crate) use get::{Scope, warning_of};
+pub(crate) use get::warning_of;
 pub use get_options::{Browse, GetOptions};
 use mqi_sys::*;
 pub use open::{Address, Bind, OpenOptions};
@@ -24,6 +25,15 @@ pub(crate) use unconfirmed::Unconfirmed;
 use crate::recovery::{Call, Chore, Effect, Object, Session, SharedCore, Slot, Source};
 use crate::sync::lock;
 use crate::{Error, Message, MessageId, Payload, Result};
+
+/// How a put or a get stands to the connection's unit of work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Scope {
+    Alone,
+    InTransaction,
+    /// In a unit of work of its own, which is committed at once.
+    Committed,
+}
 
 /// An open queue. It keeps its connection open, works again after a reconnect, and is closed when dropped.
 pub struct Queue {
@@ -52,7 +62,7 @@ impl Queue {
     /// If the connection breaks during the call, the error is [`OutcomeUnknown`](crate::ErrorKind::OutcomeUnknown).
     #[inline]
     pub fn put(&self, payload: impl Payload) -> Result<MessageId> {
-        self.put_with(payload, &PutOptions::new())
+        put::put_plainly(self, &payload.parts())
     }
 
     /// Puts a message with options.
@@ -119,8 +129,13 @@ impl Queue {
     pub(crate) fn slot_in(&self, core: &SharedCore) -> Result<Slot> {
         match std::ptr::eq::<crate::recovery::Core>(&*self.core, &**core) {
             true => Ok(self.slot),
-            false => Err(Error::invalid(format_args!("{} was opened on another connection", self.name()))),
+            false => Err(self.foreign()),
         }
+    }
+
+    #[cold]
+    fn foreign(&self) -> Error {
+        Error::invalid(format_args!("{} was opened on another connection", self.name()))
     }
 }
 

@@ -1,6 +1,6 @@
 use mqi_sys::*;
 
-use super::get::Scope;
+use super::Scope;
 use crate::message::Parts;
 use crate::recovery::{Call, Effect, Session, SharedCore, Work};
 use crate::verbs::{ObjectName, PutRequest};
@@ -13,6 +13,7 @@ pub(crate) enum Destination<'a> {
 }
 
 impl Destination<'_> {
+    #[inline(never)]
     fn name(self) -> String {
         match self {
             Self::Open(queue) => queue.name(),
@@ -21,7 +22,23 @@ impl Destination<'_> {
     }
 }
 
+/// [`put`] with the default options, which the compiler can then leave out of the usual path.
 #[inline(always)]
+pub(super) fn put_plainly(queue: &Queue, parts: &Parts<'_>) -> Result<MessageId> {
+    let (core, to) = (&queue.core, Destination::Open(queue));
+    if !trace::IS_ON {
+        let outcome = core.run_at_once(
+            Effect::Once,
+            #[inline(always)]
+            |session| put_once(core, session, to, parts, &PutOptions::new(), MQPMO_NO_SYNCPOINT),
+        );
+        if let Some(outcome) = outcome {
+            return outcome.map_err(|error| error.on(queue.name()));
+        }
+    }
+    put(core, to, &Parts { ..*parts }, &PutOptions::new(), Scope::Alone)
+}
+
 pub(crate) fn put(
     core: &SharedCore,
     to: Destination<'_>,
@@ -63,7 +80,8 @@ fn put_once(
     syncpoint: MQLONG,
 ) -> Result<MessageId> {
     let link = session.link;
-    let mut descriptor = *parts.descriptor;
+    let descriptor = &mut session.put_descriptor;
+    copy_input(parts.descriptor, descriptor, options.flags);
     let mut request = PutRequest {
         options: options.flags | syncpoint,
         context: 0,
@@ -82,25 +100,59 @@ fn put_once(
         session.unconfirmed.add(syncpoint == MQPMO_SYNCPOINT, core.monitor.breaks())?;
     }
     let warning = match to {
-        Destination::Named(_, object) => link.put_one(object, &mut descriptor, request, parts.body)?,
+        Destination::Named(_, object) => {
+            link.put_one(object, descriptor, (&mut session.put_options, request), parts.body)?
+        }
         Destination::Open(queue) => {
             let object = session.objects.usable(queue.slot_in(core)?, link)?;
             if options.flags & MQPMO_LOGICAL_ORDER == 0 {
-                link.put(object.handle, &mut descriptor, request, parts.body)?
+                link.put(object.handle, descriptor, (&mut session.put_options, request), parts.body)?
             } else {
                 let breaks = core.monitor.breaks();
                 object.check_position(breaks)?;
                 descriptor.Version = MQMD_VERSION_2;
-                let warning = link.put(object.handle, &mut descriptor, request, parts.body)?;
+                let warning =
+                    link.put(object.handle, descriptor, (&mut session.put_options, request), parts.body)?;
                 // Inside a transaction, a break backs the whole group out instead.
-                object.position = (syncpoint != MQPMO_SYNCPOINT && super::get::continues_group(&descriptor))
+                object.position = (syncpoint != MQPMO_SYNCPOINT && super::get::continues_group(descriptor))
                     .then_some(breaks);
                 warning
             }
         }
     };
     if warning != Reason::NONE {
-        log::warn!("{}", Error::call("MQPUT", warning).on(to.name()));
+        report(warning, to);
     }
     Ok(MessageId(descriptor.MsgId))
+}
+
+/// Copies what MQ will read. It writes the rest, and that must not reach the caller's message.
+#[inline(always)]
+fn copy_input(from: &MQMD, to: &mut MQMD, flags: MQLONG) {
+    macro_rules! copy {
+        ($($field:ident),*) => { $(to.$field = from.$field;)* };
+    }
+    let reads_all = MQPMO_SET_IDENTITY_CONTEXT | MQPMO_SET_ALL_CONTEXT | MQPMO_LOGICAL_ORDER;
+    if from.Version == MQMD_VERSION_1 && flags & reads_all == 0 {
+        copy!(
+            Version,
+            Report,
+            MsgType,
+            Expiry,
+            Feedback,
+            Encoding,
+            CodedCharSetId,
+            Format,
+            Priority,
+            Persistence
+        );
+        copy!(MsgId, CorrelId, ReplyToQ, ReplyToQMgr);
+    } else {
+        *to = *from;
+    }
+}
+
+#[cold]
+fn report(warning: Reason, to: Destination<'_>) {
+    log::warn!("{}", Error::call("MQPUT", warning).on(to.name()));
 }

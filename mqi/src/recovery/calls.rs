@@ -36,29 +36,33 @@ impl Call<'_> {
 
 impl Core {
     /// Runs `operation` on a working link, and again on a new one where that is safe.
-    #[inline]
     pub(crate) fn run<T>(
         &self,
         call: Call<'_>,
         mut operation: impl FnMut(&mut Session) -> Result<T>,
     ) -> Result<T> {
-        if let Ok(mut session) = self.session.try_lock()
-            && self.monitor.is_calm()
-        {
-            match operation(&mut session) {
-                Ok(value) => return Ok(value),
-                Err(error) => self.judge(&mut session, call.effect, error)?,
-            }
-        }
-        self.run_with_care(call, operation)
+        self.run_at_once(call.effect, &mut operation)
+            .unwrap_or_else(|| self.run_with_care(call, &mut operation))
     }
 
-    #[cold]
-    #[inline(never)]
+    /// The first half of [`run`](Self::run), for a caller that wants it inlined. `None` leaves the call to be made.
+    #[inline(always)]
+    pub(crate) fn run_at_once<T>(
+        &self,
+        effect: Effect,
+        operation: impl FnOnce(&mut Session) -> Result<T>,
+    ) -> Option<Result<T>> {
+        let mut session = self.session.try_lock().ok().filter(|_| self.monitor.is_calm())?;
+        match operation(&mut session) {
+            Ok(value) => Some(Ok(value)),
+            Err(error) => self.judge(&mut session, effect, error).err().map(Err),
+        }
+    }
+
     fn run_with_care<T>(
         &self,
         call: Call<'_>,
-        mut operation: impl FnMut(&mut Session) -> Result<T>,
+        operation: &mut dyn FnMut(&mut Session) -> Result<T>,
     ) -> Result<T> {
         let mut repeats = 0;
         loop {

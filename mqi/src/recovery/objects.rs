@@ -71,13 +71,13 @@ impl Objects {
         self.slots[slot.0].take().inspect(|_| self.free.push(slot.0))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn get(&mut self, slot: Slot) -> &mut Object {
         self.slots[slot.0].as_mut().expect("a slot is filled for as long as its queue lives")
     }
 
     /// The object with a live handle. One that a recovery could not restore is tried again here.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn usable(&mut self, slot: Slot, link: Link) -> Result<&mut Object> {
         let object = self.get(slot);
         if object.handle == MQHO_UNUSABLE_HOBJ {

@@ -1,10 +1,12 @@
 use std::thread::{self, ThreadId};
 
+use mqi_sys::{MQGMO, MQMD};
+
 use super::objects::Objects;
 use crate::events::Monitor;
 use crate::message::PropertyHandles;
 use crate::queue::Unconfirmed;
-use crate::verbs::{Link, Registration};
+use crate::verbs::{Link, Registration, ReusedPutOptions};
 use crate::{Error, Library, Reason, Result};
 
 /// The current link and what hangs on it. Whoever holds it may call MQ.
@@ -15,6 +17,9 @@ pub(crate) struct Session {
     pub(super) event_handler: Option<Registration>,
     pub(crate) objects: Objects,
     pub(crate) handles: PropertyHandles,
+    pub(crate) put_descriptor: MQMD,
+    pub(crate) put_options: ReusedPutOptions,
+    pub(crate) get_options: MQGMO,
     pub(crate) work: Work,
     pub(crate) unconfirmed: Unconfirmed,
     pub(crate) wanted_flow: Flow,
@@ -82,6 +87,9 @@ impl Session {
             event_handler: None,
             objects: Objects::default(),
             handles: PropertyHandles::default(),
+            put_descriptor: MQMD::DEFAULT,
+            put_options: ReusedPutOptions::new(),
+            get_options: MQGMO::DEFAULT,
             work: Work::Idle,
             unconfirmed: Unconfirmed::None,
             wanted_flow: Flow::Stopped,
@@ -90,7 +98,7 @@ impl Session {
     }
 
     /// Runs a call under syncpoint. `operation` also says whether it added to the unit of work.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn in_work<T>(
         &mut self,
         monitor: &Monitor,

@@ -10,6 +10,8 @@ pub(crate) use span::threads::{Caller, Pending};
 
 use crate::Message;
 
+pub(crate) const IS_ON: bool = cfg!(feature = "tracing");
+
 #[inline(always)]
 pub(crate) fn send(destination: impl FnOnce() -> String) -> Span {
     Span::start("send", "send", "producer", destination, None)

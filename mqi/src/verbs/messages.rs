@@ -11,36 +11,44 @@ pub(crate) struct PutRequest {
     pub(crate) properties: MQHMSG,
 }
 
-impl PutRequest {
-    #[inline]
-    fn structure(self) -> MQPMO {
-        MQPMO {
-            Version: if self.properties == MQHM_NONE { MQPMO_VERSION_1 } else { MQPMO_VERSION_3 },
-            Options: self.options,
-            Context: self.context,
-            OriginalMsgHandle: self.properties,
-            ..MQPMO::DEFAULT
-        }
+/// An MQPMO that is initialised once. MQ writes only to fields of it that it never reads.
+///
+/// It is kept as plain numbers, since its pointers, which stay null, would keep it from crossing threads.
+pub(crate) struct ReusedPutOptions([u64; size_of::<MQPMO>().div_ceil(8)]);
+
+impl ReusedPutOptions {
+    pub(crate) fn new() -> Self {
+        let mut options = Self([0; _]);
+        // SAFETY: the array is at least as large and as aligned as an MQPMO, which has no padding.
+        unsafe { void(&mut options.0).cast::<MQPMO>().write(MQPMO::DEFAULT) };
+        options
+    }
+
+    #[inline(always)]
+    fn with(&mut self, request: PutRequest) -> &mut MQPMO {
+        // SAFETY: `new` put an MQPMO there, and any bytes are a valid one.
+        let options = unsafe { &mut *void(&mut self.0).cast::<MQPMO>() };
+        options.Version = if request.properties == MQHM_NONE { MQPMO_VERSION_1 } else { MQPMO_VERSION_3 };
+        (options.Options, options.Context, options.OriginalMsgHandle) =
+            (request.options, request.context, request.properties);
+        options
     }
 }
 
 impl Link {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn put(
         self,
         object: MQHOBJ,
         descriptor: &mut MQMD,
-        request: PutRequest,
+        (options, request): (&mut ReusedPutOptions, PutRequest),
         body: &[u8],
     ) -> Result<Reason> {
-        let mut options = request.structure();
+        let options = options.with(request);
         let size = length(body.len())?;
         // SAFETY: both structures are whole and hold no pointers but nulls. The library only reads the body.
         unsafe {
-            call!(
-                self.verbs,
-                MQPUT(self.handle, object, void(descriptor), void(&mut options), size, input(body))
-            )
+            call!(self.verbs, MQPUT(self.handle, object, void(descriptor), void(options), size, input(body)))
         }
     }
 
@@ -48,10 +56,10 @@ impl Link {
         self,
         object: &ObjectName,
         descriptor: &mut MQMD,
-        request: PutRequest,
+        (options, request): (&mut ReusedPutOptions, PutRequest),
         body: &[u8],
     ) -> Result<Reason> {
-        let (mut object, mut options) = (object.descriptor()?, request.structure());
+        let (mut object, mut options) = (object.descriptor()?, options.with(request));
         let size = length(body.len())?;
         // SAFETY: as for `put`; the object descriptor's strings are borrowed for the call.
         unsafe {
@@ -72,7 +80,7 @@ impl Link {
     /// Replaces `body` with up to `room` bytes of a message. Gives the warning and the message's whole length.
     ///
     /// An empty queue is given as a warning, since it is no error and must not cost an allocation.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn get(
         self,
         object: MQHOBJ,
@@ -82,7 +90,7 @@ impl Link {
         room: usize,
     ) -> Result<(Reason, usize)> {
         body.clear();
-        let room = length(room.min(body.capacity()))?;
+        let room = room.min(body.capacity()).min(MQLONG::MAX as usize) as MQLONG;
         let (mut whole, mut code, mut reason) = (0, MQCC_FAILED, MQRC_UNEXPECTED_ERROR);
         let buffer = body.as_mut_ptr().cast();
         // SAFETY: both structures are whole and hold no pointers, and `body` has capacity for `room` bytes.
@@ -114,6 +122,6 @@ impl Link {
         }
         // SAFETY: `filled` is within the capacity whatever the library claims, and the library wrote that much.
         unsafe { body.set_len(filled as usize) };
-        Ok((Reason(reason), whole as usize))
+        Ok((if code == MQCC_OK { Reason::NONE } else { Reason(reason) }, whole as usize))
     }
 }

@@ -16,7 +16,7 @@ use std::ffi::c_void;
 
 pub(crate) use callback::{CallbackData, Registration};
 pub use library::Library;
-pub(crate) use messages::PutRequest;
+pub(crate) use messages::{PutRequest, ReusedPutOptions};
 use mqi_sys::*;
 pub(crate) use objects::{ObjectName, SubscribeRequest};
 pub use raw::RawConnection;
@@ -57,11 +57,15 @@ fn input(bytes: &[u8]) -> *mut c_void {
 
 #[inline]
 fn length(length: usize) -> Result<MQLONG> {
-    MQLONG::try_from(length)
-        .map_err(|_| Error::invalid(format_args!("{length} bytes are more than MQ can take")))
+    #[cold]
+    fn too_long(length: usize) -> Error {
+        Error::invalid(format_args!("{length} bytes are more than MQ can take"))
+    }
+    MQLONG::try_from(length).map_err(|_| too_long(length))
 }
 
 /// A variable-length input string. It is valid for as long as `text` is.
+#[inline]
 fn variable(text: &str) -> Result<MQCHARV> {
     Ok(MQCHARV {
         VSPtr: input(text.as_bytes()),

@@ -3,14 +3,6 @@ use mqi_sys::*;
 use super::{Link, call, input, length, variable, void};
 use crate::{Ccsid, Error, Reason, Result};
 
-/// Where an inquired property stands in the caller's two buffers.
-pub(crate) struct Found {
-    pub(crate) kind: MQLONG,
-    pub(crate) name_length: usize,
-    pub(crate) value_length: usize,
-    pub(crate) ccsid: Ccsid,
-}
-
 impl Link {
     pub(crate) fn create_message_handle(self) -> Result<MQHMSG> {
         let (mut options, mut message) = (MQCMHO::DEFAULT, MQHM_UNUSABLE_HMSG);
@@ -25,6 +17,7 @@ impl Link {
         unsafe { call!(self.verbs, MQDLTMH(self.handle, &mut message, void(&mut options))) }
     }
 
+    #[inline]
     pub(crate) fn set_property(
         self,
         message: MQHMSG,
@@ -57,28 +50,25 @@ impl Link {
         unsafe { call!(self.verbs, MQDLTMP(self.handle, message, void(&mut options), void(&mut name))) }
     }
 
-    /// Reads the first or the next property. `value` grows as needed; `name` must fit any name.
+    /// Calls `each` with every property's name, type, character set and value.
+    ///
+    /// `value` grows as needed; `name` must fit any name.
     #[inline]
-    pub(crate) fn next_property(
+    pub(crate) fn read_properties(
         self,
         message: MQHMSG,
-        first: bool,
         name: &mut [u8],
         value: &mut Vec<u8>,
-    ) -> Result<Option<Found>> {
-        let mut position = if first { MQIMPO_INQ_FIRST } else { MQIMPO_INQ_NEXT };
+        mut each: impl FnMut(&[u8], MQLONG, Ccsid, &[u8]),
+    ) -> Result<()> {
+        let mut options = MQIMPO { RequestedCCSID: Ccsid::UTF_8.0, ..MQIMPO::DEFAULT };
+        let (mut pattern, mut descriptor, name_room) = (variable("%")?, MQPD::DEFAULT, length(name.len())?);
+        let mut position = MQIMPO_INQ_FIRST;
         loop {
-            let mut options = MQIMPO {
-                Options: position | MQIMPO_CONVERT_VALUE,
-                RequestedCCSID: Ccsid::UTF_8.0,
-                ReturnedName: MQCHARV {
-                    VSPtr: name.as_mut_ptr().cast(),
-                    VSBufSize: length(name.len())?,
-                    ..variable("")?
-                },
-                ..MQIMPO::DEFAULT
-            };
-            let (mut pattern, mut descriptor, room) = (variable("%")?, MQPD::DEFAULT, length(value.len())?);
+            options.Options = position | MQIMPO_CONVERT_VALUE;
+            options.ReturnedName =
+                MQCHARV { VSPtr: name.as_mut_ptr().cast(), VSBufSize: name_room, ..variable("")? };
+            let room = length(value.len())?;
             let (mut kind, mut size, mut code, mut reason) =
                 (MQTYPE_AS_SET, 0, MQCC_FAILED, MQRC_UNEXPECTED_ERROR);
             // SAFETY: the structures are live locals, and each buffer is as long as its stated size.
@@ -97,26 +87,21 @@ impl Link {
                     &mut reason,
                 );
             }
-            match reason {
-                MQRC_PROPERTY_NOT_AVAILABLE => return Ok(None),
+            position = MQIMPO_INQ_NEXT;
+            let ccsid = match reason {
+                _ if code == MQCC_OK => Ccsid::UTF_8,
+                MQRC_PROPERTY_NOT_AVAILABLE => return Ok(()),
                 MQRC_PROPERTY_VALUE_TOO_BIG | MQRC_PROP_VALUE_NOT_CONVERTED if size > room => {
                     value.resize(size as usize, 0);
                     position = MQIMPO_INQ_PROP_UNDER_CURSOR;
+                    continue;
                 }
                 _ if code == MQCC_FAILED => return Err(Error::call("MQINQMP", Reason(reason))),
-                _ => {
-                    return Ok(Some(Found {
-                        kind,
-                        name_length: (options.ReturnedName.VSLength.max(0) as usize).min(name.len()),
-                        value_length: size.clamp(0, room) as usize,
-                        ccsid: if reason == MQRC_PROP_VALUE_NOT_CONVERTED {
-                            Ccsid(options.ReturnedCCSID)
-                        } else {
-                            Ccsid::UTF_8
-                        },
-                    }));
-                }
-            }
+                MQRC_PROP_VALUE_NOT_CONVERTED => Ccsid(options.ReturnedCCSID),
+                _ => Ccsid::UTF_8,
+            };
+            let name_length = (options.ReturnedName.VSLength.max(0) as usize).min(name.len());
+            each(&name[..name_length], kind, ccsid, &value[..(size.max(0) as usize).min(value.len())]);
         }
     }
 }
