@@ -6,6 +6,7 @@ mod buffers;
 mod chaos;
 mod config;
 mod connecting;
+mod consumers;
 mod dropped_futures;
 mod events;
 mod options;

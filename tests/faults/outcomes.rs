@@ -1,3 +1,4 @@
+use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
 use mqi::*;
@@ -157,4 +158,39 @@ fn a_failed_asynchronous_put_fails_its_commit_under_every_reading() {
         cluster.cut_connections("QM1");
         assert_eq!(conn.async_puts().unwrap_err().kind(), ErrorKind::OutcomeUnknown);
     });
+}
+
+#[test]
+fn the_marker_of_an_unsettled_commit_outlives_its_connection() {
+    let cluster = single();
+    let mut conn = cluster.connect_options().exactly_once(Q3).connect().unwrap();
+    let (committing, looks) =
+        (std::sync::atomic::AtomicBool::new(false), std::sync::atomic::AtomicUsize::new(0));
+    cluster.intercept(move |call| match call.verb {
+        Verb::Commit if !committing.swap(true, SeqCst) => Fault::CutAfter,
+        Verb::Get if committing.load(SeqCst) && looks.fetch_add(1, SeqCst) == 0 => Fault::Fail(2035),
+        _ => Fault::Pass,
+    });
+    let error = conn.transaction(|tx| tx.put_one(Q1, persistent("first"))).unwrap_err();
+    conn.transaction(|tx| tx.put_one(Q1, persistent("second"))).unwrap();
+    conn.close().unwrap();
+    let markers: Vec<_> =
+        cluster.messages("QM1", Q3).iter().map(|marker| MessageId(marker.md.MsgId)).collect();
+    assert!(
+        markers.len() == 1
+            && error.to_string().contains(&format!("committed if {Q3} holds marker {}", markers[0])),
+        "{error}"
+    );
+}
+
+#[test]
+fn a_commit_that_fails_for_any_reason_leaves_nothing_for_the_next() {
+    let cluster = single();
+    let options = RequestOptions::new().replies(ReplyQueue::Permanent(Q2.into())).syncpoint();
+    let mut requester =
+        Requester::with_options(&cluster.connect_options().connect().unwrap(), Q1, options).unwrap();
+    once(&cluster, Verb::Commit, Fault::Fail(2102));
+    assert_eq!(requester.send(persistent("first")).unwrap_err().kind(), ErrorKind::OutcomeUnknown);
+    requester.send(persistent("second")).unwrap();
+    assert_eq!(texts(&cluster, Q1), ["second"]);
 }

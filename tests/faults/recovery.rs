@@ -228,3 +228,51 @@ fn dropping_during_an_outage_returns_and_releases_everything() {
         assert_eq!((cluster.live_connections(), cluster.live_message_handles()), (0, 0));
     }
 }
+
+#[test]
+fn a_drop_whose_own_call_meets_the_outage_does_not_wait_for_mqs_reconnection() {
+    for verb in [Verb::Back, Verb::Close] {
+        let cluster = std::sync::Arc::new(single());
+        let mut conn = cluster.connect_options().reconnect(Reconnect::AnyQueueManager).connect().unwrap();
+        let (queue, events, doomed) =
+            (conn.open_output(Q1).unwrap(), conn.events(), std::sync::Arc::clone(&cluster));
+        cluster.intercept(move |call| {
+            if call.verb == verb {
+                doomed.stop_intercepting();
+                doomed.kill("QM1");
+            }
+            Fault::Pass
+        });
+        conn.begin().put(&queue, "x").unwrap();
+        drop(queue);
+        cluster.start("QM1");
+        await_reconnected(&events);
+        assert!(cluster.status().connections().all(|connection| connection.open_handles.is_empty()));
+    }
+}
+
+#[test]
+fn a_channel_that_allows_no_event_handler_is_still_recovered() {
+    unsafe extern "C" fn refuse(
+        _: i32,
+        _: i32,
+        _: sys::PMQVOID,
+        _: i32,
+        _: sys::PMQVOID,
+        _: sys::PMQVOID,
+        code: *mut i32,
+        reason: *mut i32,
+    ) {
+        // SAFETY: MQCB's last two arguments are there to be written.
+        unsafe { (*code, *reason) = (sys::MQCC_FAILED, sys::MQRC_ENVIRONMENT_ERROR) };
+    }
+    static VERBS: std::sync::LazyLock<sys::Verbs> =
+        std::sync::LazyLock::new(|| sys::Verbs { MQCB: refuse, ..*mqi_stub::verbs() });
+    let cluster = single();
+    // SAFETY: these are the stub's verbs, but for one that only fails.
+    let mut conn =
+        cluster.connect_options().library(unsafe { Library::from_verbs(&VERBS) }).connect().unwrap();
+    cluster.cut_connections("QM1");
+    conn.transaction(|tx| tx.put_one(Q1, "x")).unwrap();
+    assert!(conn.health().reconnects == 1 && was_logged(&["SHARECNV(0)"]));
+}

@@ -119,56 +119,19 @@ fn a_durable_subscription_is_not_quietly_made_anew_elsewhere() {
 }
 
 #[test]
-fn consumers_deliver_each_message_once_across_restarts() {
-    for layer in BOTH_LAYERS {
-        let cluster = single();
-        let conn = cluster.connect_options().reconnect(layer).connect().unwrap();
-        let (queue, output, events) =
-            (conn.open_input(Q1).unwrap(), conn.open_output(Q2).unwrap(), conn.events());
-        let mut consumers = Consumers::new(conn);
-        consumers.add(queue, move |message, tx| Ok(tx.put(&output, message).map(drop)?)).unwrap();
-        consumers.start().unwrap();
-        for (count, text) in ["a", "b", "c"].into_iter().enumerate() {
-            restart(&cluster, &events);
-            consumers.connection().put_one(Q1, persistent(text)).unwrap();
-            cluster.wait_until(|_| cluster.depth("QM1", Q2) > count);
-        }
-        assert_eq!(texts(&cluster, Q2), ["a", "b", "c"]);
-    }
-}
-
-#[test]
-fn whoever_waits_for_consumers_hears_when_they_stop_for_good() {
-    let failures: [(fn(&Cluster), _); 3] = [
-        (|cluster| cluster.stop("QM1"), ErrorKind::Stopped),
-        (|cluster| cluster.kill("QM1"), ErrorKind::Unreachable),
-        (|cluster| cluster.delete_queue("QM1", Q1), ErrorKind::Fatal),
-    ];
-    for (fail, kind) in failures {
-        let cluster = single();
-        let conn = cluster.connect_options().retry(brisk().reconnect(Limit::Retries(1))).connect().unwrap();
-        let queue = conn.open_input(Q1).unwrap();
-        let mut consumers = Consumers::new(conn);
-        consumers.add(queue, |_, _| Ok(())).unwrap();
-        consumers.start().unwrap();
-        fail(&cluster);
-        assert_eq!(consumers.wait().unwrap_err().kind(), kind);
-    }
-}
-
-#[test]
-fn a_callback_may_drop_its_own_consumers_and_loses_nothing() {
+fn a_queue_that_a_rival_has_taken_does_not_hold_up_the_others() {
     let cluster = single();
-    let conn = cluster.connect_options().connect().unwrap();
-    conn.put_one(Q1, persistent("a")).unwrap();
-    conn.put_one(Q1, persistent("b")).unwrap();
-    let (queue, (sender, itself)) = (conn.open_input(Q1).unwrap(), mpsc::channel::<Consumers>());
-    let mut consumers = Consumers::new(conn);
-    consumers.add(queue, move |_, _| Ok(drop(itself.recv()?))).unwrap();
-    consumers.start().unwrap();
-    sender.send(consumers).unwrap();
-    eventually(|| cluster.live_connections() == 0);
-    assert_eq!(texts(&cluster, Q1), ["b"]);
+    let conn = cluster.connect_options().retry(brisk()).connect().unwrap();
+    let (taken, free) =
+        (conn.open(Q1, &OpenOptions::new().input_exclusive()).unwrap(), conn.open_output(Q2).unwrap());
+    cluster.intercept(|call| {
+        if call.verb == Verb::Open && call.object == Q1 { Fault::Fail(2042) } else { Fault::Pass }
+    });
+    restart(&cluster, &conn.events());
+    free.put("x").unwrap();
+    assert_eq!(taken.get(NO_WAIT).unwrap_err().reason(), Some(Reason::OBJECT_IN_USE));
+    cluster.stop_intercepting();
+    assert!(taken.get(NO_WAIT).unwrap().is_none());
 }
 
 #[test]

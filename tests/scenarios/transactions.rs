@@ -90,6 +90,10 @@ fn calls_beside_a_transaction_never_commit_it() {
     other.put(Message::from("outside").persistent()).unwrap();
     assert_eq!(other.get(NO_WAIT).unwrap_err().kind(), ErrorKind::InvalidInput);
     std::thread::scope(|scope| {
+        assert_eq!(
+            scope.spawn(|| other.get(NO_WAIT)).join().unwrap().unwrap_err().kind(),
+            ErrorKind::Transient
+        );
         let from_another_thread = scope.spawn(|| next_text(&other));
         tx.back_out();
         assert_eq!(from_another_thread.join().unwrap(), "outside");

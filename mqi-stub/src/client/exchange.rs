@@ -232,7 +232,10 @@ impl Connection {
     ) -> Option<Result<Reply>> {
         let quirks = &self.plan.profile.quirks;
         match request {
-            Request::Consume(..) => Some(Ok(Reply::Done)),
+            Request::Consume(..) => {
+                state.backed_out |= quirks.empty_unit_is_backed_out && request.is_transactional();
+                Some(Ok(Reply::Done))
+            }
             _ if request.is_transactional() => {
                 state.backed_out |= quirks.empty_unit_is_backed_out;
                 None

@@ -137,10 +137,9 @@ impl Connection {
         Arc::clone(&self.0.work).lock_owned().await
     }
 
-    /// Also says whether others are waiting for it, each of whom holds a count.
-    pub(super) async fn lock_work_noting_rivals(&self) -> (WorkGuard, bool) {
-        let connection = self.lock_work().await;
-        (connection, Arc::strong_count(&self.0.work) > 2)
+    /// Whether others are waiting for the unit of work that the caller has. Each of them holds a count.
+    pub(super) fn work_is_wanted(&self) -> bool {
+        Arc::strong_count(&self.0.work) > 2
     }
 
     #[cfg(feature = "pool")]

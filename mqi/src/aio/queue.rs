@@ -9,8 +9,8 @@ use super::transaction::Open;
 use super::{Connection, Transaction};
 use crate::{ErrorKind, GetOptions, Message, MessageId, PutOptions, Result};
 
-/// A waiting get hands the unit of work on this often.
-const TURN: Duration = Duration::from_millis(200);
+/// A waiting get looks this often for others who want the unit of work.
+const TURN: Duration = Duration::from_millis(250);
 const SHARED_TURN: Duration = Duration::from_millis(20);
 
 /// An open queue, topic or subscription. Its clones share it.
@@ -73,15 +73,22 @@ impl Queue {
         let (mut options, token) = options.into().abandonable()?;
         let _abandon = CancelOnDrop::new(&token);
         let deadline = Instant::now().checked_add(options.take_wait());
-        let left =
-            || deadline.map_or(Duration::MAX, |deadline| deadline.saturating_duration_since(Instant::now()));
+        let left = move || {
+            deadline.map_or(Duration::MAX, |deadline| deadline.saturating_duration_since(Instant::now()))
+        };
         loop {
-            let (connection, has_rivals) = self.connection.lock_work_noting_rivals().await;
-            let turn = left().min(if has_rivals { SHARED_TURN } else { TURN });
-            let (queue, options) = (Arc::clone(&self.queue), options.clone().with_wait(turn));
+            let connection = self.connection.lock_work().await;
+            let (this, mut options) = (self.clone(), options.clone());
             let delivery = offload(move || {
                 let mut open = Open::new(connection);
-                let message = open.transaction.get(&queue, options)?;
+                let message = loop {
+                    let turn = left().min(if this.connection.work_is_wanted() { SHARED_TURN } else { TURN });
+                    options = options.with_wait(turn);
+                    match open.transaction.get(&this.queue, &options)? {
+                        None if !left().is_zero() && !this.connection.work_is_wanted() => {}
+                        message => break message,
+                    }
+                };
                 Ok(message.map(|message| Delivery {
                     message,
                     transaction: Transaction::resume(DropElsewhere::new(open)),

@@ -130,6 +130,10 @@ impl Monitor {
         lock(&self.status).is_current(link_number)
     }
 
+    pub(crate) fn link_number(&self) -> u64 {
+        lock(&self.status).link_number
+    }
+
     pub(crate) fn wait_until_up(&self, cancel: Option<&Cancel>) -> Result<()> {
         let patience = if cancel.is_some() { CANCEL_CHECK } else { Duration::MAX };
         while self.has(Alert::Down) {

@@ -149,11 +149,8 @@ impl Queue {
         match session.link.commit() {
             Err(error) if !error.is(Reason::BACKED_OUT) => {
                 log::warn!("message {} from {} may be delivered again: {error}", message.id(), self.name());
-                message.warning.get_or_insert(Warning::MayComeAgain);
-                if self.core.judge(session, Effect::Repeatable, error).is_err() {
-                    drop(session.link.back_out());
-                }
-                Ok(())
+                message.warning = Some(Warning::MayComeAgain);
+                self.core.judge(session, Effect::Repeatable, error)
             }
             outcome => outcome,
         }

@@ -79,6 +79,8 @@ impl GetOptions {
     }
 
     /// Lets `token` end the wait, within a quarter of a second. No message is lost by that.
+    ///
+    /// Only the [connection's token](crate::Connection::canceller) can interrupt MQ's own reconnection.
     pub fn cancel_with(self, token: &Cancel) -> Self {
         Self { cancel: Some(token.clone()), ..self }
     }

@@ -7,7 +7,7 @@ use mqi_sys::*;
 
 use super::Scope;
 use super::get::{Attempt, Got};
-use crate::{Cancel, Error, GetOptions, Message, Queue, Result, trace};
+use crate::{Cancel, Error, ErrorKind, GetOptions, Message, Queue, Result, trace};
 
 const USUAL_FLAGS: MQLONG =
     MQGMO_FAIL_IF_QUIESCING | MQGMO_CONVERT | MQGMO_PROPERTIES_IN_HANDLE | MQGMO_NO_PROPERTIES;
@@ -69,6 +69,12 @@ impl Queue {
                     .map_or(Duration::MAX, |deadline| deadline.saturating_duration_since(Instant::now()));
                 if got == Got::Nothing && (left.is_zero() || options.flags & AT_CURSOR != 0) {
                     return Ok(false);
+                }
+                if got == Got::Busy && left.is_zero() {
+                    return Err(Error::new(
+                        ErrorKind::Transient,
+                        "another thread's transaction is using the connection",
+                    ));
                 }
                 let (milliseconds, patient) = (self.next_slice(options, left)?, got != Got::Again);
                 got = self.attempt(

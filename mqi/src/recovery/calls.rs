@@ -64,6 +64,11 @@ impl Core {
         call: Call<'_>,
         operation: &mut dyn FnMut(&mut Session) -> Result<T>,
     ) -> Result<T> {
+        if self.could_deadlock() {
+            return Err(Error::invalid(
+                "a consumer cannot use another connection whose consumers are running",
+            ));
+        }
         let mut repeats = 0;
         loop {
             // Lost work has nothing to wait for. A consumer cannot wait, since recovery waits for it.
@@ -71,7 +76,9 @@ impl Core {
             if self.monitor.has(Alert::Down) && (self.is_in_callback() || holds_work()) {
                 return Err(Error::backed_out());
             }
-            self.monitor.wait_until_up(call.cancel)?;
+            if !self.is_in_callback() {
+                self.monitor.wait_until_up(call.cancel)?;
+            }
             let mut session = self.turn(call.patient);
             self.do_chores(&mut session);
             if self.monitor.has(Alert::Down) {
@@ -100,7 +107,9 @@ impl Core {
     /// Returns `Ok` if the call is to be made again.
     #[cold]
     pub(crate) fn judge(&self, session: &mut Session, effect: Effect, error: Error) -> Result<()> {
-        let Some(reason) = error.reason().filter(|reason| reason.is_interruption()) else {
+        // However a commit fails, its work must not be left open for the next one.
+        let is_commit = error.verb() == Some("MQCMIT");
+        let Some(reason) = error.reason().filter(|reason| is_commit || reason.is_interruption()) else {
             return Err(error);
         };
         session.work.doom();
@@ -113,7 +122,7 @@ impl Core {
         let may_have_happened = !was_refused
             && match error.verb() {
                 Some("MQPUT" | "MQPUT1" | "MQGET") => effect == Effect::Once,
-                verb => verb == Some("MQCMIT"),
+                _ => is_commit,
             };
         match effect {
             Effect::Once | Effect::Commit if may_have_happened => {
@@ -126,6 +135,7 @@ impl Core {
 
     /// Starts, suspends or stops consumers, now and on every later link. An outage does not delay this.
     pub(crate) fn set_flow(&self, flow: Flow) -> Result<()> {
+        let _impatient = self.refuse_to_wait();
         let mut session = self.turn(false);
         session.wanted_flow = flow;
         session.finish()
@@ -133,6 +143,7 @@ impl Core {
 
     /// Stops delivery, and hands the consumers over to be dropped once the session is free.
     pub(crate) fn remove_consumers(&self) -> Vec<Consumer> {
+        let _impatient = self.refuse_to_wait();
         let mut session = self.turn(false);
         session.wanted_flow = Flow::Stopped;
         session.objects.take_consumers()

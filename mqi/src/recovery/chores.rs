@@ -17,7 +17,13 @@ impl Core {
             chores.push(chore);
             self.monitor.set(Alert::Chores, true);
         }
-        if !self.monitor.is_interrupted() {
+        let _impatient = self.refuse_to_wait();
+        // A consumer's backout cannot be put off, or it would undo the next delivery.
+        let must_wait =
+            if self.is_in_callback() { self.monitor.has(Alert::Down) } else { self.monitor.is_interrupted() };
+        if self.could_deadlock() {
+            self.attend(|_| Ok(()));
+        } else if !must_wait {
             self.do_chores(&mut self.turn(false));
             self.heed_quiesce();
         }

@@ -12,6 +12,9 @@ use crate::sync::lock;
 use crate::verbs::{Link, ObjectName, Registration, SubscribeRequest};
 use crate::{Error, ErrorKind, Event, GetOptions, Reason, Result, field};
 
+/// After this many attempts, one object that is in use no longer holds up the whole connection.
+const MOST_REFUSALS: u32 = 10;
+
 /// An object's place in its connection, which outlasts its handles.
 #[derive(Clone, Copy)]
 pub(crate) struct Slot(usize);
@@ -42,6 +45,7 @@ pub(crate) struct Object {
     /// The count of breaks when a browse cursor was set, or a group was entered.
     pub(crate) position: Option<u64>,
     pub(crate) consumer: Option<Consumer>,
+    refusals: u32,
 }
 
 pub(crate) struct Consumer {
@@ -107,8 +111,14 @@ impl Objects {
             let old = object.label();
             let outcome = object.open(link).and_then(|()| object.register_consumer(link, handles));
             match (outcome, &object.source) {
+                (Err(error), _) if error.reason().is_some_and(Reason::is_interruption) => return Err(error),
                 // The old connection can hold an exclusive queue until the queue manager notices the break.
-                (Err(error), _) if error.kind() != ErrorKind::Fatal => return Err(error),
+                (Err(error), _)
+                    if error.kind() == ErrorKind::Transient && object.refusals < MOST_REFUSALS =>
+                {
+                    object.refusals += 1;
+                    return Err(error);
+                }
                 (Err(error), _) => {
                     object.consumer.iter().for_each(|consumer| consumer.trouble.raise(error.clone()));
                     losses.push(Event::NotRestored { object: old, error });
@@ -138,6 +148,7 @@ impl Object {
             buffer: BufferSize::default(),
             position: None,
             consumer: None,
+            refusals: 0,
         };
         object.open(link)?;
         Ok(object)
@@ -161,7 +172,7 @@ impl Object {
     #[cold]
     fn open(&mut self, link: Link) -> Result<()> {
         let label = self.label();
-        self.open_source(link).map_err(|error| error.on(label))
+        self.open_source(link).inspect(|()| self.refusals = 0).map_err(|error| error.on(label))
     }
 
     fn open_source(&mut self, link: Link) -> Result<()> {

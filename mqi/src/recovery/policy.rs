@@ -97,6 +97,9 @@ impl RetryPolicy {
     }
 
     /// For an active and standby pair: 1 connect retry, 5 reconnect retries and 20 retries per host, 3 s apart.
+    ///
+    /// A planned switchover looks like a stop, except to MQ's own reconnection. To follow one, also ask for
+    /// [`Reconnect::AnyQueueManager`](crate::Reconnect) or [`wait_for_restart`](Self::wait_for_restart).
     pub fn ha_pair() -> Self {
         Self::new()
             .connect(Limit::Retries(1))

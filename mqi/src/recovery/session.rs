@@ -1,6 +1,6 @@
 use std::thread::{self, ThreadId};
 
-use mqi_sys::{MQGMO, MQMD};
+use mqi_sys::{MQGMO, MQMD, MQOP_STOP};
 
 use super::objects::Objects;
 use crate::events::Monitor;
@@ -122,7 +122,10 @@ impl Session {
         self.work.doom();
         self.objects.forget_handles();
         self.handles.release(self.link);
-        self.flow = Flow::Stopped;
+        // Until consumers are stopped, MQ can refuse the backout with 2500.
+        if std::mem::replace(&mut self.flow, Flow::Stopped) != Flow::Stopped {
+            drop(self.link.control(MQOP_STOP));
+        }
         let outcome = self.link.disconnect();
         self.event_handler = None;
         outcome

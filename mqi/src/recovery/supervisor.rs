@@ -61,6 +61,11 @@ impl Core {
         }
     }
 
+    /// Gives up the current link, whatever the error, because only a new one is sure to be clean.
+    pub(crate) fn abandon_link(&self, cause: Error) {
+        self.lose_link(self.monitor.link_number(), cause);
+    }
+
     fn recover(&self, cause: Error) -> Result<()> {
         // A queue manager that is quiescing waits for this disconnect, so it comes before any waiting.
         if let Err(error) = self.drop_link() {

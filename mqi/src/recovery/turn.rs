@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 use std::ops::{Deref, DerefMut};
-use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering::Relaxed, Ordering::SeqCst};
 use std::sync::{Mutex, MutexGuard, TryLockError};
 use std::time::Duration;
 
@@ -29,6 +29,7 @@ pub(crate) struct Turns {
     outside: Mutex<()>,
     callback: Mutex<()>,
     waiting: AtomicUsize,
+    dropping: AtomicUsize,
     hurried: AtomicBool,
     slice: AtomicU32,
 }
@@ -39,6 +40,7 @@ impl Default for Turns {
             outside: Mutex::default(),
             callback: Mutex::default(),
             waiting: AtomicUsize::new(0),
+            dropping: AtomicUsize::new(0),
             hurried: AtomicBool::new(false),
             slice: AtomicU32::new(LONGEST_SLICE),
         }
@@ -80,8 +82,13 @@ impl Core {
         IN_CALLBACK.get() == self
     }
 
-    /// Runs a consumer, unless its link is being torn down, which returns the message to its queue.
-    pub(crate) fn as_callback(&self, consumer: impl FnOnce()) {
+    /// Whether this thread runs a consumer of another connection, which this one's consumers could be waiting for.
+    pub(super) fn could_deadlock(&self) -> bool {
+        !IN_CALLBACK.get().is_null() && !self.is_in_callback() && self.monitor.has(Alert::Consuming)
+    }
+
+    /// Runs a consumer, and tells it whether it may make calls. It may not while its link is being torn down.
+    pub(crate) fn as_callback(&self, consumer: impl FnOnce(bool)) {
         struct Restore(*const Core);
         impl Drop for Restore {
             fn drop(&mut self) {
@@ -89,10 +96,25 @@ impl Core {
             }
         }
         let gate = self.turns.callback.try_lock();
-        if !matches!(gate, Err(TryLockError::WouldBlock)) {
-            let _restore = Restore(IN_CALLBACK.replace(self));
-            consumer();
+        let _restore = Restore(IN_CALLBACK.replace(self));
+        consumer(!matches!(gate, Err(TryLockError::WouldBlock)));
+    }
+
+    /// While the result lives, MQ's own reconnection is told to give up, since it would hold a `Drop` for as
+    /// long as the outage lasts. This crate's recovery takes over.
+    pub(crate) fn refuse_to_wait(&self) -> impl Drop {
+        struct Counted<'a>(&'a AtomicUsize);
+        impl Drop for Counted<'_> {
+            fn drop(&mut self) {
+                self.0.fetch_sub(1, SeqCst);
+            }
         }
+        self.turns.dropping.fetch_add(1, SeqCst);
+        Counted(&self.turns.dropping)
+    }
+
+    pub(super) fn is_dropping_something(&self) -> bool {
+        self.turns.dropping.load(SeqCst) > 0
     }
 
     /// `patient` marks a get that has been waiting already, and so does not shorten another's slices.
@@ -109,7 +131,8 @@ impl Core {
             .map(|session| session.link);
         // MQCTL waits for a running consumer, which needs the session, so that is not held here.
         if let Some(Err(error)) = running.map(|link| link.control(MQOP_SUSPEND)) {
-            log::debug!("while suspending consumers: {error}");
+            // MQ may go on delivering to consumers that cannot run now.
+            self.abandon_link(error);
         }
         let callback = lock(&turns.callback);
         let mut session = lock(&self.session);

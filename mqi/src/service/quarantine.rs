@@ -57,11 +57,11 @@ impl Quarantine {
             ErrorKind::Fatal,
             format_args!("{} has no backout queue, and its queue manager no dead-letter queue", queue.name()),
         );
-        let backout_queue = queue_attribute(queue, attributes::BACKOUT_QUEUE);
+        let backout_queue = queue_attribute(queue, attributes::BACKOUT_QUEUE).filter(|name| !name.is_empty());
         let dead_letter_queue =
             || attributes::inquire_about(&queue.core, Subject::QueueManager, attributes::DEAD_LETTER_QUEUE);
         for is_dead_letter in [false, true] {
-            if is_dead_letter && message.report().contains(Report::DISCARD) {
+            if is_dead_letter && backout_queue.is_none() && message.report().contains(Report::DISCARD) {
                 return Ok(None);
             }
             let name =

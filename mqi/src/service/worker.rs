@@ -25,6 +25,9 @@ pub(super) struct Worker<'a> {
     handler: Handler<'a>,
     /// The units of work still to be made one request at a time, to find the one that spoiled a batch.
     singly: usize,
+    /// Since the last answer. Moving a request away does not reset it, so a handler that fails for every
+    /// request empties the queue ever more slowly.
+    failures: u64,
 }
 
 /// What a commit will have done with a request.
@@ -38,11 +41,11 @@ impl<'a> Worker<'a> {
         let options = GetOptions::no_wait().cancel_with(&settings.shutdown);
         let options =
             if settings.syncpoint_if_persistent { options.syncpoint_if_persistent() } else { options };
-        Self { intake: Intake::new(queue, options), settings, handler, singly: 0 }
+        Self { intake: Intake::new(queue, options), settings, handler, singly: 0, failures: 0 }
     }
 
     pub(super) fn run(mut self, mut connection: Connection) -> Result<()> {
-        let (mut failures, mut requests) = (0, Vec::new());
+        let mut requests = Vec::new();
         while !self.settings.shutdown.is_cancelled() {
             self.settings.tell(Step::Waiting);
             let outcome = match self.intake.look_ahead(&connection) {
@@ -51,20 +54,18 @@ impl<'a> Worker<'a> {
                 ready => ready.and_then(|()| self.unit_of_work(connection.begin(), &mut requests)),
             };
             match outcome {
-                Ok(true) => failures = 0,
-                Ok(false) => failures += 1,
+                Ok(true) => continue,
+                Ok(false) => {}
                 Err(error)
                     if error.is_retryable()
                         || matches!(error.kind(), ErrorKind::OutcomeUnknown | ErrorKind::PositionLost) =>
                 {
                     self.settings.tell(Step::Interrupted { error: &error });
-                    failures += 1;
                 }
                 Err(error) => return Err(error),
             }
-            if failures > 0 {
-                self.settings.shutdown.wait(Backoff::DEFAULT.wait(failures - 1, 0.0));
-            }
+            self.settings.shutdown.wait(Backoff::DEFAULT.wait(self.failures, 0.0));
+            self.failures += 1;
         }
         connection.core.monitor.ending().map_or(Ok(()), Err)
     }
@@ -104,6 +105,9 @@ impl<'a> Worker<'a> {
             let is_late_reply =
                 limit > 1 && error.verb() == Some("MQPUT") && error.kind() == ErrorKind::Fatal;
             return Err(if is_late_reply { error.into_backed_out() } else { error });
+        }
+        if fates.iter().any(|fate| matches!(fate, Fate::Answered { .. })) {
+            self.failures = 0;
         }
         for (request, fate) in requests.iter().zip(&fates) {
             self.settings.tell(match fate {

@@ -23,24 +23,33 @@ const LONGEST_SETTLING: Duration = Duration::from_secs(10 * 60);
 
 pub(crate) struct Ledger {
     queue: Queue,
-    owner: MessageId,
     state: Mutex<State>,
 }
 
 struct State {
+    owner: MessageId,
     last_marker: MessageId,
     /// The count of breaks at the last commit. A break can leave a second marker behind.
     breaks: u64,
 }
 
-impl Ledger {
-    pub(crate) fn open(connection: &Connection, queue: &str) -> Result<Self> {
+impl State {
+    fn new() -> Result<Self> {
         let series = MessageId::new_series()?;
         let mut owner = MessageId::NONE;
         owner.0[..8].copy_from_slice(FORMAT_TAG);
         owner.0[8..].copy_from_slice(&series.0[..16]);
-        let queue = connection.open(queue, &Self::access())?;
-        Ok(Self { queue, owner, state: Mutex::new(State { last_marker: series, breaks: 0 }) })
+        Ok(Self { owner, last_marker: series, breaks: 0 })
+    }
+
+    fn own_markers(&self) -> GetOptions {
+        GetOptions::no_wait().correlation_id(self.owner).without_properties()
+    }
+}
+
+impl Ledger {
+    pub(crate) fn open(connection: &Connection, queue: &str) -> Result<Self> {
+        Ok(Self { queue: connection.open(queue, &Self::access())?, state: Mutex::new(State::new()?) })
     }
 
     /// Opening for input too makes sure that puts stay on this queue manager.
@@ -63,12 +72,16 @@ impl Ledger {
                         ErrorKind::BackedOut,
                         "the marker shows that the unit of work was backed out",
                     )),
-                    Err(why) => Err(error.meaning(
-                        ErrorKind::OutcomeUnknown,
-                        format_args!(
-                            "it was committed if marker {new} exists, which could not be checked: {why}"
-                        ),
-                    )),
+                    Err(why) => {
+                        // A new owner leaves that marker alone, as evidence for whoever has to find out.
+                        let mut state = lock(&self.state);
+                        *state = State::new().unwrap_or(State { owner: new, ..*state });
+                        let evidence = format_args!(
+                            "it was committed if {} holds marker {new}, and backed out if it holds {old}; look within 24 hours. This program could not: {why}",
+                            self.queue.name()
+                        );
+                        Err(error.meaning(ErrorKind::OutcomeUnknown, evidence))
+                    }
                 }
             }
             outcome => outcome,
@@ -77,7 +90,7 @@ impl Ledger {
 
     fn swap_markers(&self) -> Result<(MessageId, MessageId)> {
         let mut state = lock(&self.state);
-        let old = match self.take_marker()? {
+        let old = match self.take_marker(&state)? {
             Some(marker) => marker,
             None => {
                 // Outside the unit of work, so that a backout leaves it there to be found.
@@ -91,23 +104,24 @@ impl Ledger {
                         format_args!("another program takes messages from {}", self.queue.name()),
                     )
                 };
-                self.take_marker()?.ok_or_else(taken)?
+                self.take_marker(&state)?.ok_or_else(taken)?
             }
         };
         let breaks = self.queue.core.monitor.breaks();
         if std::mem::replace(&mut state.breaks, breaks) != breaks {
-            while self.take_marker()?.is_some() {}
+            while self.take_marker(&state)?.is_some() {}
         }
         Ok((old, self.put_marker(&mut state, Scope::InTransaction)?))
     }
 
-    fn take_marker(&self) -> Result<Option<MessageId>> {
-        let own = GetOptions::no_wait().correlation_id(self.owner).without_properties();
+    fn take_marker(&self, state: &State) -> Result<Option<MessageId>> {
+        let own = state.own_markers();
         Ok(self.queue.receive_new(&own, Scope::InTransaction)?.map(|marker| marker.id()))
     }
 
     fn put_marker(&self, state: &mut State, scope: Scope) -> Result<MessageId> {
-        let marker = Message::from(BODY).with_id(state.last_marker.advance()).with_correlation_id(self.owner);
+        let marker =
+            Message::from(BODY).with_id(state.last_marker.advance()).with_correlation_id(state.owner);
         let marker = marker.persistent().with_expiry(Expiry::after(LIFETIME)?);
         put(&self.queue.core, Destination::Open(&self.queue), &marker.parts(), &PutOptions::new(), scope)
     }
@@ -149,11 +163,7 @@ impl Ledger {
         // A cancelled token keeps this from waiting out an outage.
         let no_patience = crate::Cancel::new();
         no_patience.cancel();
-        let own = GetOptions::no_wait()
-            .correlation_id(self.owner)
-            .without_properties()
-            .no_syncpoint()
-            .cancel_with(&no_patience);
+        let own = lock(&self.state).own_markers().no_syncpoint().cancel_with(&no_patience);
         while self.queue.get(&own)?.is_some() {}
         Ok(())
     }
@@ -172,6 +182,7 @@ fn look(queue: &Queue, old: MessageId, new: MessageId) -> Result<Option<bool>> {
 
 impl Drop for Ledger {
     fn drop(&mut self) {
+        let _impatient = self.queue.core.refuse_to_wait();
         if !self.queue.core.monitor.is_interrupted()
             && let Err(error) = self.remove_markers()
         {

@@ -59,7 +59,7 @@ impl Link {
         (options, request): (&mut ReusedPutOptions, PutRequest),
         body: &[u8],
     ) -> Result<Reason> {
-        let (mut object, mut options) = (object.descriptor()?, options.with(request));
+        let (mut object, options) = (object.descriptor()?, options.with(request));
         let size = length(body.len())?;
         // SAFETY: as for `put`; the object descriptor's strings are borrowed for the call.
         unsafe {
@@ -69,7 +69,7 @@ impl Link {
                     self.handle,
                     void(&mut object),
                     void(descriptor),
-                    void(&mut options),
+                    void(options),
                     size,
                     input(body)
                 )

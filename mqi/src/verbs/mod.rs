@@ -44,8 +44,9 @@ macro_rules! call {
 }
 use call;
 
+/// `Copy` rules out a reference to a reference, which would compile and pass the wrong address.
 #[inline]
-fn void<T>(value: &mut T) -> *mut c_void {
+fn void<T: Copy>(value: &mut T) -> *mut c_void {
     std::ptr::from_mut(value).cast()
 }
 
@@ -95,7 +96,11 @@ impl Link {
         match unsafe { call!(self.verbs, MQCMIT(self.handle)) }? {
             // MQ can report a backout as a mere warning.
             Reason::BACKED_OUT => Err(Error::call("MQCMIT", Reason::BACKED_OUT)),
-            _ => Ok(()),
+            Reason::NONE => Ok(()),
+            warning => {
+                log::warn!("{}", Error::call("MQCMIT", warning));
+                Ok(())
+            }
         }
     }
 
@@ -116,7 +121,14 @@ impl Link {
         if !self.is_connected() {
             return Ok(());
         }
-        let backed_out = self.back_out();
+        let mut backed_out = self.back_out();
+        // After a started connection fails, MQ answers 2500 for a moment.
+        for _ in 0..100 {
+            if backed_out.as_ref().is_err_and(|error| error.is(Reason(MQRC_HCONN_ASYNC_ACTIVE))) {
+                std::thread::sleep(std::time::Duration::from_millis(20));
+                backed_out = self.back_out();
+            }
+        }
         let mut handle = std::mem::replace(&mut self.handle, MQHC_UNUSABLE_HCONN);
         if let Err(error) = backed_out
             && !error.reason().is_some_and(Reason::is_interruption)

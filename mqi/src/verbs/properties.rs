@@ -106,5 +106,6 @@ impl Link {
     }
 }
 
+#[derive(Clone, Copy)]
 #[repr(C, align(8))]
 struct Aligned([u8; 8]);

@@ -21,6 +21,7 @@ const MOST_WATCHED: usize = 1024;
 
 pub(super) struct Inbox {
     pub(super) queue: Queue,
+    is_temporary: bool,
     shared: Option<Shared>,
     /// The replies still to be read before an overdue request is given up, since its own may be behind them.
     grace: Option<usize>,
@@ -54,14 +55,15 @@ impl Inbox {
             }
             Ok(object.dynamic_name.is_some())
         })?;
-        if !is_dynamic && matches!(replies, ReplyQueue::Temporary(_)) {
+        let is_temporary = matches!(replies, ReplyQueue::Temporary(_));
+        if is_temporary && !is_dynamic {
             // Treating it as private would discard other programs' replies.
             return Err(Error::invalid(format_args!(
                 "{} is not a model queue; use it as a permanent or shared reply queue",
                 queue.name()
             )));
         }
-        Ok(Self { queue, shared, grace: None })
+        Ok(Self { queue, is_temporary, shared, grace: None })
     }
 
     /// Makes one get, and returns the requests that have ended.
@@ -78,7 +80,19 @@ impl Inbox {
             Some(_) if left.is_zero() => GetOptions::no_wait().correlation_id(due),
             Some(shared) => shared.next_get(flights, wait.min(left)),
         };
-        let message = self.queue.receive_new(&options, scope)?;
+        // A temporary queue holds nothing persistent, so its replies need not wait for the unit of work.
+        let options =
+            if self.is_temporary && scope == Scope::Alone { options.no_syncpoint() } else { options };
+        let message = match self.queue.receive_new(&options, scope) {
+            // The reconnect is dealt with next, or another thread's transaction was in the way.
+            Err(error)
+                if error.kind() == ErrorKind::OutcomeUnknown
+                    || error.kind() == ErrorKind::Transient && error.verb().is_none() =>
+            {
+                return Ok(Vec::new());
+            }
+            outcome => outcome?,
+        };
         let found = message.is_some();
         let mut ended = Vec::from_iter(message.and_then(|message| claim(flights, message)));
         match &mut self.shared {

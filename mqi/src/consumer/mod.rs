@@ -1,28 +1,26 @@
 //! Messages delivered by MQ to callbacks (MQCB and MQCTL).
 
+mod delivery;
+
 use std::fmt;
-use std::ops::{Deref, DerefMut};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use mqi_sys::*;
+pub use delivery::ConsumerTransaction;
+use mqi_sys::{MQOP_RESUME, MQOP_SUSPEND};
 
-use crate::queue::warning_of;
 use crate::recovery::{Call, Consumer, Effect, Flow, SharedCore};
-use crate::service::Quarantine;
-use crate::sync::{contain, lock};
-use crate::verbs::{CallbackData, Registration};
-use crate::{
-    Backoff, BoxError, Cancel, Connection, Error, ErrorKind, Event, GetOptions, Message, MessageId, Queue,
-    Result, Transaction, trace,
-};
+use crate::sync::lock;
+use crate::{BoxError, Cancel, Connection, Error, ErrorKind, GetOptions, Message, Queue, Result};
 
 /// Callbacks for the queues of one connection, which MQ calls one at a time as messages arrive.
 ///
 /// Each message comes in a transaction. It is committed if the callback returns `Ok`, and backed out on an error
-/// or a panic. One that keeps failing is moved away, as by a [`Responder`](crate::Responder).
+/// or a panic. One that keeps failing is moved away, as by a [`Responder`](crate::Responder), unless the error is
+/// one of this crate's that [is retryable](Error::is_retryable).
 ///
 /// Other queues of the connection stay usable: a call from another thread suspends delivery while it runs.
+/// A callback cannot use another connection whose consumers are running, since each could wait for the other.
 ///
 /// ```no_run
 /// # let conn = mqi::ConnectOptions::new("QM1").connect()?;
@@ -51,13 +49,6 @@ struct Registered {
 /// Names one of the callbacks of [`Consumers`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ConsumerId(usize);
-
-/// The transaction that a message was delivered in.
-#[derive(Debug)]
-pub struct ConsumerTransaction {
-    transaction: Transaction<'static>,
-    committed: bool,
-}
 
 /// The first failure that stopped a consumer.
 pub(crate) struct Trouble {
@@ -108,14 +99,7 @@ impl Consumers {
         let Registered { core, queues, trouble } = &mut self.registered;
         let queue = Arc::new(queue.into());
         let slot = queue.slot_in(core)?;
-        let (weak_queue, shared_trouble, state) =
-            (Arc::downgrade(&queue), Arc::clone(trouble), Mutex::new((callback, Failures::default())));
-        let registration = Registration::new(Arc::new(move |data| {
-            if let Some(queue) = weak_queue.upgrade() {
-                let (callback, failures) = &mut *lock(&state);
-                hear(&queue, &shared_trouble, data, callback, failures);
-            }
-        }));
+        let registration = delivery::register(&queue, trouble, Box::new(callback));
         // The callback is never dropped under the session's lock, since it may own queues.
         let mut consumer =
             Some(Consumer { registration, options, suspended: false, trouble: Arc::clone(trouble) });
@@ -203,112 +187,4 @@ impl fmt::Debug for Consumers {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Consumers").field(&self.registered.queues).finish()
     }
-}
-
-impl ConsumerTransaction {
-    /// Commits now, the message included. What the callback does next is a new transaction.
-    pub fn commit_now(&mut self) -> Result<()> {
-        self.transaction.commit_so_far().inspect(|()| self.committed = true)
-    }
-}
-
-impl Deref for ConsumerTransaction {
-    type Target = Transaction<'static>;
-
-    fn deref(&self) -> &Self::Target {
-        &self.transaction
-    }
-}
-
-impl DerefMut for ConsumerTransaction {
-    fn deref_mut(&mut self) -> &mut Self::Target {
-        &mut self.transaction
-    }
-}
-
-#[derive(Default)]
-struct Failures {
-    in_a_row: u64,
-    /// A message that has had its last try. It is moved when it comes again, since only a backout can undo
-    /// what its callback put.
-    spent: Option<MessageId>,
-}
-
-type Callback<'a> = &'a mut dyn FnMut(&Message, &mut ConsumerTransaction) -> Result<(), BoxError>;
-
-fn hear(
-    queue: &Queue,
-    trouble: &Trouble,
-    data: CallbackData<'_>,
-    callback: Callback<'_>,
-    failures: &mut Failures,
-) {
-    let core = &queue.core;
-    match data {
-        // The connection's event handler hears of these too, and knows which link they are about.
-        CallbackData::Event { reason, .. }
-            if reason.is_interruption() || matches!(reason.0, MQRC_RECONNECTING | MQRC_RECONNECTED) => {}
-        CallbackData::Event { reason, state: MQCS_NONE | MQCS_SUSPENDED_TEMPORARY, .. } => {
-            core.monitor.emit(Event::Other { reason })
-        }
-        CallbackData::Event { reason, .. } => trouble.raise(Error::call("MQCB", reason).on(queue.name())),
-        CallbackData::Message { warning, descriptor, properties, body } => core.as_callback(|| {
-            let mut message = Message::with_descriptor(descriptor, body.to_vec());
-            message.warning = warning_of(warning, descriptor, body.len());
-            match deliver(queue, &mut message, properties, callback, failures) {
-                Ok(()) => failures.in_a_row = 0,
-                Err(error) => {
-                    log::warn!("message {} from {} failed: {error}", message.id(), queue.name());
-                    // Kept short, because stopping and recovery wait for this callback.
-                    const PAUSE: Backoff = Backoff::Exponential {
-                        first: Duration::from_millis(10),
-                        cap: Duration::from_secs(1),
-                    };
-                    trouble.raised.wait(PAUSE.wait(failures.in_a_row, 1.0));
-                    failures.in_a_row += 1;
-                }
-            }
-        }),
-    }
-}
-
-fn deliver(
-    queue: &Queue,
-    message: &mut Message,
-    properties: MQHMSG,
-    callback: Callback<'_>,
-    failures: &mut Failures,
-) -> Result<(), BoxError> {
-    let mut delivery =
-        ConsumerTransaction { transaction: Transaction::new(queue.core.clone(), None), committed: false };
-    let core = delivery.transaction.touch();
-    core.run(Call::new(Effect::InWork), |session| {
-        session.work.extend(core.monitor.breaks());
-        if properties == MQHM_NONE {
-            Ok(())
-        } else {
-            session.handles.read(session.link, properties, &mut message.properties)
-        }
-    })?;
-
-    let quarantine = Quarantine::DEFAULT;
-    if failures.spent == Some(message.id()) || quarantine.is_hopeless(queue, message) {
-        let moved = Quarantine::put_away(&mut delivery, queue, message, Quarantine::REASON)?;
-        delivery.commit_now()?;
-        failures.spent = None;
-        log::error!(
-            "message {} was moved to {}: {}",
-            message.id(),
-            moved.as_deref().unwrap_or("nowhere, as its sender asked"),
-            Quarantine::REASON
-        );
-        return Ok(());
-    }
-    let _span = trace::process(|| queue.name(), message);
-    contain(|| callback(message, &mut delivery)).inspect_err(|_| {
-        if !delivery.committed && !delivery.is_backed_out() && quarantine.is_last_try(queue, message) {
-            failures.spent = Some(message.id());
-        }
-    })?;
-    Ok(delivery.commit_now()?)
 }
