@@ -4,7 +4,7 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::atomic::{AtomicIsize, Ordering};
 
-use mqi::{Event, Message, OpenOptions, Reconnect};
+use mqi::{Event, Message, OpenOptions, Reconnect, RetryPolicy};
 use mqi_stub::Cluster;
 
 #[path = "support/mod.rs"]
@@ -40,7 +40,13 @@ fn entries(folder: &str) -> usize {
 fn ten_thousand_reconnects_leak_nothing() {
     let cluster = Cluster::single().unwrap();
     let clients = [Reconnect::AsConfigured, Reconnect::AnyQueueManager].map(|layer| {
-        let conn = cluster.connect_options().reconnect(layer).on_event(|_| {}).connect().unwrap();
+        let conn = cluster
+            .connect_options()
+            .reconnect(layer)
+            .retry(RetryPolicy::new())
+            .on_event(|_| {})
+            .connect()
+            .unwrap();
         let queue = conn.open("SYSTEM.DEFAULT.MODEL.QUEUE", &OpenOptions::new().input().output()).unwrap();
         (conn.events(), queue, conn)
     });

@@ -1,5 +1,5 @@
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Condvar, Mutex, Weak};
+use std::sync::{Arc, Condvar, LazyLock, Mutex, Weak};
 use std::time::Duration;
 
 use crate::sync::{lock, wait_while};
@@ -46,6 +46,12 @@ impl Cancel {
     pub fn wait(&self, duration: Duration) -> bool {
         drop(wait_while(&self.0.changed, lock(&self.0.children), duration, |_| !self.is_cancelled()));
         self.is_cancelled()
+    }
+
+    pub(crate) fn already() -> &'static Self {
+        static CANCELLED: LazyLock<Cancel> =
+            LazyLock::new(|| Cancel(Arc::new(Token { cancelled: true.into(), ..Token::default() })));
+        &CANCELLED
     }
 
     /// A token that is cancelled with this one, and can also be cancelled alone.

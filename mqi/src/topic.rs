@@ -77,6 +77,10 @@ pub struct SubscribeOptions {
     selector: String,
     user_data: String,
     expiry: Expiry,
+    correlation_id: MessageId,
+    priority: MQLONG,
+    level: MQLONG,
+    alternate_user: String,
 }
 
 impl<T: Into<TopicName>> From<T> for SubscribeOptions {
@@ -96,6 +100,10 @@ impl SubscribeOptions {
             selector: String::new(),
             user_data: String::new(),
             expiry: Expiry::NEVER,
+            correlation_id: MessageId::NONE,
+            priority: MQSD::DEFAULT.PubPriority,
+            level: MQSD::DEFAULT.SubLevel,
+            alternate_user: String::new(),
         }
     }
 
@@ -130,6 +138,26 @@ impl SubscribeOptions {
     /// Ends the subscription after this long.
     pub fn expiry(self, expiry: Expiry) -> Self {
         Self { expiry, ..self }
+    }
+
+    /// Gives each publication this correlation identifier, as to tell subscriptions apart on one destination.
+    pub fn correlation_id(self, correlation_id: MessageId) -> Self {
+        Self { correlation_id, ..self }.raw_options(MQSO_SET_CORREL_ID)
+    }
+
+    /// Gives each publication this priority, in place of its publisher's.
+    pub fn priority(self, priority: u8) -> Self {
+        Self { priority: priority.into(), ..self }
+    }
+
+    /// Above the default of 1, intercepts publications before the subscribers of lower levels get them.
+    pub fn level(self, level: u8) -> Self {
+        Self { level: level.into(), ..self }
+    }
+
+    /// Checks authority as this user.
+    pub fn alternate_user(self, user: impl Into<String>) -> Self {
+        Self { alternate_user: user.into(), ..self }.raw_options(MQSO_ALTERNATE_USER_AUTHORITY)
     }
 
     /// Skips the retained publications that exist already.
@@ -171,10 +199,17 @@ impl SubscribeOptions {
             } else {
                 self.flags
             },
-            topic: ObjectName { selector: self.selector.clone(), ..self.topic.to_object()? },
+            topic: ObjectName {
+                alternate_user: field::text("alternate user", self.alternate_user.trim())?,
+                selector: self.selector.clone(),
+                ..self.topic.to_object()?
+            },
             name: self.name.clone(),
             user_data: self.user_data.clone(),
             expiry: self.expiry.0,
+            correlation_id: self.correlation_id.0,
+            priority: self.priority,
+            level: self.level,
         };
         Ok(Source::Subscribe { request, destination })
     }

@@ -76,7 +76,8 @@ fn mistakes_are_named() {
         ("[balancing]\ntimeout = 40", "with its unit"),
         ("[retry]\nconnect = 'always'", "\"always\" is not"),
         ("[retry]\nconnect = -1", "-1"),
-        ("heartbeat = 30", "duration"),
+        ("heartbeat = 30", "needs its unit"),
+        ("[retry]\nreconnect = '10M'", "write minutes as m"),
         ("password = 'x'", "needs a user"),
         ("user = 'a'\ntoken = 'x'", "not both"),
     ] {

@@ -139,12 +139,12 @@ fn connecting_requesting_and_serving_leave_nothing_behind() {
     let options = cluster.connect_options();
     for steps in 0.. {
         let program = async {
-            let responder = aio::responder(&options, Q1).await.unwrap();
+            let responder = aio::Responder::connect(&options, Q1).await.unwrap();
             let conn = Connection::connect(&options).await.unwrap();
             let requester = aio::Requester::new(&conn, Q1).await.unwrap();
             conn.open_output(Q2).await.unwrap().put("whole").await.unwrap();
             tokio::select! {
-                ended = aio::serve(responder, async |_: &Message| Ok("pong")) => panic!("{ended:?}"),
+                ended = responder.serve(async |_: &Message| Ok("pong")) => panic!("{ended:?}"),
                 reply = requester.request("ping") => assert_eq!(reply.unwrap().body(), b"pong"),
             }
         };
@@ -154,4 +154,20 @@ fn connecting_requesting_and_serving_leave_nothing_behind() {
             return assert!(steps > 8 && texts(&cluster, Q2).iter().all(|text| text == "whole"));
         }
     }
+}
+
+#[tokio::test]
+async fn dropping_a_transaction_closure_ends_its_waiting_get() {
+    let cluster = single();
+    let conn = Connection::connect(&cluster.connect_options()).await.unwrap();
+    let queue = conn.open_input(Q1).await.unwrap();
+    let work = move |tx: &mut mqi::Transaction<'_>| {
+        tx.put_one(Q2, "x").and_then(|_| tx.get(queue.blocking(), GetOptions::forever()))
+    };
+    let mut transaction = Box::pin(conn.transaction(work));
+    assert!(futures_util::poll!(&mut transaction).is_pending());
+    await_waiting_get(&cluster);
+    drop(transaction);
+    cluster.wait_until(|status| status.connections().all(|connection| !connection.in_transaction));
+    assert_eq!(cluster.depth("QM1", Q2), 0);
 }

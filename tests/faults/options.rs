@@ -40,6 +40,8 @@ fn each_option_raises_the_version_only_as_far_as_it_needs() {
     );
     let token = sent(&cluster, base.clone().token("jwt\n"));
     assert_eq!((token.mqcsp_version, token.token.as_deref(), token.user), (Some(3), Some("jwt"), None));
+    let keyed = sent(&cluster, base.clone().initial_key("key"));
+    assert_eq!((keyed.mqcsp_version, keyed.initial_key.as_deref()), (Some(2), Some("key")));
     let named = sent(&cluster, base.clone().application_name("payments"));
     assert_eq!((named.version, named.application.as_deref()), (7, Some("payments")));
     assert_eq!(sent(&cluster, base.balancing(Balancing::simple())).version, 8);
@@ -48,7 +50,10 @@ fn each_option_raises_the_version_only_as_far_as_it_needs() {
 #[test]
 fn channel_settings_arrive() {
     let cluster = single();
-    let options = by_hosts(&cluster, &["QM1"]).heartbeat(Duration::from_secs(20)).max_message_length(1000);
+    let options = by_hosts(&cluster, &["QM1"])
+        .heartbeat(Duration::from_secs(20))
+        .max_message_length(1000)
+        .local_address("127.0.0.1");
     let record = sent(&cluster, options.compression([Compression::ZlibFast, Compression::None]));
     let channel = record.mqcd.unwrap();
     assert_eq!(
@@ -56,6 +61,7 @@ fn channel_settings_arrive() {
         (2, 9, 20, 1000)
     );
     assert_eq!(channel.MsgCompList[..3], [MQCOMPRESS_ZLIBFAST, MQCOMPRESS_NONE, MQCOMPRESS_NOT_AVAILABLE]);
+    assert_eq!(channel.LocalAddress.trim_ascii_end(), b"127.0.0.1");
     assert_eq!(record.connection_name, Some(format!("127.0.0.1({})", cluster.address("QM1").port())));
 }
 
@@ -86,7 +92,7 @@ fn what_does_not_fit_is_refused_before_any_call() {
     let cluster = single();
     let (table, hosts) = (|| cluster.connect_options(), || by_hosts(&cluster, &["QM1"]));
     let timeout = |timeout: Duration| table().balancing(Balancing::simple().timeout(timeout));
-    let long_list = vec!["a-long-host-name.example:1414"; 10].join(",");
+    let long_list = ["a-long-host-name.example:1414"; 10].join(",");
     for (options, cause) in [
         (table().queue_manager("Q".repeat(49)), "queue manager name is 49 bytes"),
         (table().application_name("n".repeat(29)), "application name is 29 bytes"),
@@ -156,11 +162,17 @@ fn tls_settings_arrive_and_a_second_key_repository_is_reported() {
             .key_repository(repository)
             .key_repository_password("stash")
             .certificate_label(label)
-            .peer_name("CN=QM1");
+            .peer_name("CN=QM1")
+            .key_reset_bytes(40_000)
+            .https_key_store("/keys/web.p12");
         by_hosts(&cluster, &["QM1"]).tls(tls).connect()
     };
     let first = with("/keys/a", "one").unwrap();
     let record = cluster.connects().pop().unwrap();
+    assert_eq!(
+        record.mqsco.map(|tls| (tls.Version, tls.KeyResetCount, tls.HTTPSKeyStoreLength)),
+        Some((7, 40_000, 13))
+    );
     let settings = [
         record.cipher,
         record.key_repository,
@@ -189,6 +201,7 @@ fn no_secret_shows_in_debug_output_errors_or_the_log() {
         hosts().user("app", SECRET.repeat(30)),
         hosts().user("app", format!("{SECRET}\0")),
         hosts().token(SECRET),
+        hosts().initial_key(SECRET),
         hosts().credentials_from(|| Ok(Credentials::token(SECRET))),
         hosts().tls(Tls::new().key_repository_password(SECRET).cipher("")),
         cluster.connect_options().ccdt_url(format!("file://app:{SECRET}@/no/such/table.json")),

@@ -95,3 +95,31 @@ fn a_responder_waits_out_an_inhibited_queue_and_ends_on_a_stop() {
     cluster.stop("QM1");
     assert_eq!((serving.join().unwrap_err().kind(), cluster.live_connections()), (ErrorKind::Stopped, 0));
 }
+
+#[test]
+fn a_cancel_reaches_a_worker_that_is_still_connecting() {
+    let cluster = single();
+    let conn = cluster.connect_options().retry(brisk().connect(Limit::Forever)).connect().unwrap();
+    cluster.intercept(|call| {
+        if call.verb == Verb::Connect { mqi_stub::Fault::Fail(2537) } else { mqi_stub::Fault::Pass }
+    });
+    let serving = Serving::upper_case(Responder::new(conn, Q1).unwrap().workers(2));
+    eventually(|| cluster.connects().len() > 3);
+    serving.stop().unwrap();
+}
+
+#[test]
+fn a_failure_during_shutdown_never_condemns_a_request() {
+    let cluster = single();
+    cluster.define_queue(QueueDefinition::local(Q1).backout(1, Q3));
+    ask(&cluster, "healthy");
+    let responder = Responder::new(cluster.connect_options().connect().unwrap(), Q1).unwrap();
+    let shutdown = responder.canceller();
+    responder
+        .serve(|_| {
+            shutdown.cancel();
+            Err::<(), _>("the database pool has closed".into())
+        })
+        .unwrap();
+    assert_eq!(texts(&cluster, Q1), ["healthy"]);
+}

@@ -163,3 +163,21 @@ fn a_persistent_request_is_answered_across_a_restart_without_being_sent_again() 
         assert_eq!((requester.wait_for(request).unwrap().body(), requester.resent()), (&b"PAY"[..], 0));
     });
 }
+
+#[test]
+fn a_requests_deadline_runs_on_through_an_outage() {
+    in_every_world(|cluster, options| {
+        let conn = options.connect().unwrap();
+        let hasty = RequestOptions::new().resend().timeout(std::time::Duration::from_millis(100));
+        let (mut requester, events) = (Requester::with_options(&conn, Q1, hasty).unwrap(), conn.events());
+        let request = requester.send("x").unwrap();
+        cluster.kill("QM1");
+        std::thread::scope(|scope| {
+            // Under some readings only a call notices the break.
+            scope.spawn(|| conn.inquire(attributes::Subject::QueueManager, attributes::CCSID));
+            await_reconnecting(&events);
+            assert_eq!(requester.wait_for(request).unwrap_err().kind(), ErrorKind::TimedOut);
+            cluster.start("QM1");
+        });
+    });
+}

@@ -2,7 +2,8 @@ use std::time::Duration;
 
 use futures_util::{StreamExt, future};
 use mqi::aio::{self, Connection, Queue};
-use mqi::{ErrorKind, GetOptions, Message, OpenOptions};
+use mqi::pcf::Parameter;
+use mqi::{ErrorKind, GetOptions, Message, OpenOptions, sys};
 
 use crate::lane::Lane;
 use crate::support::*;
@@ -78,9 +79,9 @@ async fn a_stream_delivers_again_what_is_not_acknowledged() {
 async fn concurrent_requests_get_their_own_replies_from_an_async_handler() {
     let lane = Lane::new();
     let name = lane.define([]);
-    let responder = aio::responder(&lane.options(), &name).await.unwrap().workers(2);
+    let responder = aio::Responder::connect(&lane.options(), &name).await.unwrap().workers(2);
     let shutdown = responder.canceller();
-    let serving = tokio::spawn(aio::serve(responder, async |request: &Message| {
+    let serving = tokio::spawn(responder.serve(async |request: &Message| {
         tokio::task::yield_now().await;
         Ok(request.text()?.to_uppercase())
     }));
@@ -125,4 +126,71 @@ async fn the_pool_never_lends_a_connection_with_open_work() {
     );
     assert_eq!(delivery.acknowledge().await.unwrap().body(), b"kept");
     assert!(queue.get(NO_WAIT).await.unwrap().is_none());
+}
+
+#[tokio::test]
+async fn a_message_that_is_rejected_too_often_is_moved_away_without_what_was_put_with_it() {
+    let lane = Lane::new();
+    let (conn, backouts) = queue(&lane).await;
+    let name = lane.define([
+        Parameter::int(sys::MQIA_BACKOUT_THRESHOLD, 2),
+        Parameter::text(sys::MQCA_BACKOUT_REQ_Q_NAME, backouts.name()),
+    ]);
+    let id = conn.put_one(&name, "poison").await.unwrap();
+    let (mut deliveries, mut tries) =
+        (conn.open_input(&name).await.unwrap().messages_with(GetOptions::no_wait()), 0);
+    while let Some(mut delivery) = deliveries.next().await.transpose().unwrap() {
+        delivery.transaction().put(&backouts, "half done").await.unwrap();
+        delivery.reject().await;
+        tries += 1;
+    }
+    assert_eq!((tries, backouts.get(NO_WAIT).await.unwrap().unwrap().id()), (2, id));
+    assert!(backouts.get(NO_WAIT).await.unwrap().is_none());
+}
+
+#[tokio::test]
+async fn a_request_can_be_made_while_a_delivery_is_held() {
+    let lane = Lane::new();
+    let ((conn, orders), prices) = (queue(&lane).await, lane.define([]));
+    let _serving = Serving::upper_case(mqi::Responder::new(lane.connect(), &prices).unwrap());
+    let requester = aio::Requester::new(&conn, &prices).await.unwrap();
+    orders.put("order").await.unwrap();
+    let order = orders.receive(PATIENCE).await.unwrap().unwrap();
+    assert_eq!(requester.request("price").await.unwrap().body(), b"PRICE");
+    order.acknowledge().await.unwrap();
+}
+
+#[tokio::test]
+async fn a_stream_that_is_no_longer_polled_gives_the_unit_of_work_back() {
+    let lane = Lane::new();
+    let (conn, queue) = queue(&lane).await;
+    let (mut parked, observer) = (queue.messages(), crate::lane::open(&lane.connect(), &queue.name()));
+    assert!(futures_util::poll!(parked.next()).is_pending());
+    queue.put("late").await.unwrap();
+    while observer.browse().next().is_some() {
+        tokio::task::yield_now().await;
+    }
+    tokio::time::timeout(PATIENCE, conn.transaction(|_| Ok(()))).await.unwrap().unwrap();
+    assert_eq!(parked.next().await.unwrap().unwrap().acknowledge().await.unwrap().body(), b"late");
+}
+
+#[test]
+fn a_message_that_was_handed_over_is_committed_even_if_the_runtime_ends_at_once() {
+    let lane = Lane::new();
+    let observer = lane.queue(&lane.connect());
+    for _ in 0..50 {
+        observer.put("once").unwrap();
+        tokio::runtime::Runtime::new().unwrap().block_on(async {
+            text(
+                &Connection::connect(&lane.options())
+                    .await
+                    .unwrap()
+                    .open_input(observer.name())
+                    .await
+                    .unwrap(),
+            )
+            .await
+        });
+        assert!(drain(&observer).is_empty());
+    }
 }

@@ -134,3 +134,29 @@ fn a_dead_letter_header_survives_conversion() {
         (Reason::Q_FULL, "ORDERS", &b"lost"[..])
     );
 }
+
+#[test]
+fn a_jms_message_can_be_put_again_without_what_only_jms_may_set() {
+    let lane = Lane::new();
+    let queue = lane.queue(&lane.connect());
+    let header = Rfh2::new(Layout::native(Format::STRING))
+        .with_folder(
+            "<jms><Dst>queue:///IN</Dst><Tms>1700000000000</Tms><Cid>order-7</Cid><Dlv>2</Dlv></jms>",
+        )
+        .with_folder("<usr><trace-id>7</trace-id></usr>");
+    queue
+        .put(
+            Message::from(header.encode(Encoding::NATIVE).unwrap()).with_layout(Layout::native(Format::RFH2)),
+        )
+        .unwrap();
+    let received = queue.get(NO_WAIT).unwrap().unwrap();
+    assert!(received.properties().get("JMSTimestamp").is_some());
+
+    queue.put(&received).unwrap();
+    let relayed = queue.get(NO_WAIT).unwrap().unwrap();
+    assert_eq!(
+        sorted(relayed.properties()),
+        [("JMSCorrelationID", &"order-7".into()), ("trace-id", &"7".into())]
+    );
+    assert!(queue.put(Message::default().with_property("JMSTimestamp", 1_i64)).is_err());
+}

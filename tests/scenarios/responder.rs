@@ -51,7 +51,11 @@ impl Service {
         let mut headers = message.headers();
         let Some(Ok(Header::DeadLetter(header))) = headers.next() else { panic!("{message:?}") };
         assert_eq!((header.destination_queue, header.put_date.len()), (self.requests.name(), 8));
-        assert_eq!(message.context().application_name, "mqi-tests");
+        assert_eq!(
+            (&*message.context().application_name, &*header.put_application_name),
+            ("mqi-tests", "responder")
+        );
+        assert_eq!(message.expiry(), Expiry::NEVER);
         (header.reason, String::from_utf8(headers.remaining().1.to_vec()).unwrap())
     }
 }
@@ -107,12 +111,12 @@ fn a_failing_request_gets_its_tries_and_is_then_moved() {
         let (service, tries) = (Service::new(threshold), Tries::default());
         let _serving = Serving::start(service.responder(), fussy(&tries));
         for text in ["error", "panic"] {
-            service.ask(text);
+            service.ask(Message::from(text).with_expiry(Expiry::after(PATIENCE).unwrap()));
             assert_eq!(service.moved(), (Reason(MQRC_BACKOUT_THRESHOLD_REACHED), text.to_owned()));
             assert_eq!(tries.lock().unwrap()[text], expected);
+            service.ask("fine");
+            assert_eq!(service.reply().body(), b"fine");
         }
-        service.ask("fine");
-        assert_eq!(service.reply().body(), b"fine");
     }
 }
 

@@ -59,11 +59,23 @@ fn publications_can_go_to_a_named_queue() {
     let conn = lane.connect();
     let (root, queue) = (branch(), lane.queue(&conn));
     let topic = conn.open_topic(&root).unwrap();
-    let subscription = conn.subscribe(SubscribeOptions::new(&root).destination(queue.name())).unwrap();
+    let subscription = conn
+        .subscribe(
+            SubscribeOptions::new(&root)
+                .destination(queue.name())
+                .correlation_id(MessageId([3; 24]))
+                .priority(8),
+        )
+        .unwrap();
     topic.publish("heard").unwrap();
     drop(subscription);
     topic.publish("not heard").unwrap();
-    assert_eq!(drain(&queue), ["heard"]);
+    let heard = queue.get(NO_WAIT).unwrap().unwrap();
+    assert_eq!(
+        (heard.body(), heard.correlation_id(), heard.priority()),
+        (&b"heard"[..], MessageId([3; 24]), Some(8))
+    );
+    assert!(drain(&queue).is_empty());
 }
 
 #[test]

@@ -73,11 +73,11 @@ fn a_get_links_to_the_put_through_traceparent() {
 async fn one_trace_runs_from_an_async_request_through_its_handler() {
     let (lane, spans) = (Lane::new(), Spans::default());
     let (name, dispatch) = (lane.define([]), spans.dispatch());
-    let responder = aio::responder(&lane.options(), &name).await.unwrap();
+    let responder = aio::Responder::connect(&lane.options(), &name).await.unwrap();
     let requester = aio::Requester::new(&lane.connect().into(), &name).await.unwrap();
     let _tracing = tracing::dispatcher::set_default(&dispatch);
     tokio::select! {
-        ended = aio::serve(responder, async |_: &Message| Ok("pong")) => panic!("{ended:?}"),
+        ended = responder.serve(async |_: &Message| Ok("pong")) => panic!("{ended:?}"),
         reply = requester.request("ping") => assert_eq!(reply.unwrap().body(), b"pong"),
     }
     let [request, send, process] =

@@ -124,6 +124,10 @@ pub(super) unsafe fn read_name(name: PMQVOID) -> Result<String> {
     Ok(name)
 }
 
+/// The JMS synonyms that IBM lets the MQI set.
+const SETTABLE_SYNONYMS: [&str; 5] =
+    ["JMSCorrelationID", "JMSReplyTo", "JMSType", "JMSXGroupID", "JMSXGroupSeq"];
+
 /// IBM's restrictions on property names. The JMS folders take only the names that JMS defines.
 fn is_valid_name(name: &str) -> bool {
     let identifier = |part: &str| {
@@ -136,6 +140,7 @@ fn is_valid_name(name: &str) -> bool {
         property::returned_name(stored) != stored || ["mcd.Msd", "mcd.Set", "mcd.Fmt"].contains(&stored);
     name.split('.').all(identifier)
         && !property::is_keyword(name)
+        && (!name.starts_with("JMS") || SETTABLE_SYNONYMS.contains(&name))
         && (defined || !RESERVED_FOLDERS.contains(&folder.as_str()))
 }
 

@@ -73,7 +73,7 @@ impl Connection {
         self.adopt(move |connection| Ok(connection.open_topic(topic)?.0)).await
     }
 
-    /// Subscribes, and gives the queue of the publications.
+    /// Subscribes, and gives the queue of the publications. To remove a durable one, use [`blocking`](Self::blocking).
     pub async fn subscribe(&self, options: impl Into<SubscribeOptions>) -> Result<Queue> {
         let options = options.into();
         self.adopt(move |connection| connection.subscribe(options).map(Into::into)).await
@@ -111,6 +111,7 @@ impl Connection {
         let _abandon = CancelOnDrop::new(&token);
         self.blocking(move |connection| {
             connection.transaction(|transaction| {
+                transaction.abandon_with(&token);
                 let value = work(transaction)?;
                 if token.is_cancelled() { Err(Error::cancelled()) } else { Ok(value) }
             })

@@ -10,7 +10,7 @@
 //! | any other call of a [`Transaction`] | the whole transaction is backed out |
 //! | [`Connection::transaction`] | it is backed out, unless its commit has begun |
 //! | a request | it may still be sent, and its reply is discarded |
-//! | [`serve`] | the workers finish the requests in hand, and stop |
+//! | [`Responder::serve`] | the workers finish or back out the requests in hand, and stop |
 //!
 //! ```no_run
 //! # async fn example() -> mqi::Result<()> {
@@ -22,6 +22,7 @@
 //! ```
 
 mod connection;
+mod delivery;
 mod offload;
 #[cfg(feature = "pool")]
 mod pool;
@@ -31,9 +32,10 @@ mod responder;
 mod transaction;
 
 pub use connection::Connection;
+pub use delivery::Delivery;
 #[cfg(feature = "pool")]
 pub use pool::{Manager, Pool, PoolError, pool};
-pub use queue::{Delivery, Queue};
+pub use queue::Queue;
 pub use requester::Requester;
-pub use responder::{responder, serve};
+pub use responder::Responder;
 pub use transaction::Transaction;

@@ -1,31 +1,20 @@
-use std::ops::Deref;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use futures_util::stream::{self, BoxStream, StreamExt};
 
-use super::offload::{CancelOnDrop, DropElsewhere, offload};
-use super::transaction::Open;
-use super::{Connection, Transaction};
-use crate::{ErrorKind, GetOptions, Message, MessageId, PutOptions, Result};
+use super::offload::DropElsewhere;
+use super::{Connection, Delivery};
+use crate::{Backoff, ErrorKind, GetOptions, Message, MessageId, PutOptions, Result};
 
-/// A waiting get looks this often for others who want the unit of work.
-const TURN: Duration = Duration::from_millis(250);
-const SHARED_TURN: Duration = Duration::from_millis(20);
+/// Keeps the reader of a queue that refuses gets from spinning.
+const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(250);
 
 /// An open queue, topic or subscription. Its clones share it.
 #[derive(Clone, Debug)]
 pub struct Queue {
     queue: Arc<DropElsewhere<crate::Queue>>,
-    connection: Connection,
-}
-
-/// A message that is still in its unit of work. Dropping it puts the message back on its queue.
-#[derive(Debug)]
-#[must_use = "the message is delivered again unless it is acknowledged"]
-pub struct Delivery {
-    message: Message,
-    transaction: Transaction<'static>,
+    pub(super) connection: Connection,
 }
 
 impl Queue {
@@ -62,43 +51,12 @@ impl Queue {
     ///
     /// The get is committed just after the message is handed over, so a break at that moment delivers it twice.
     pub async fn get(&self, options: impl Into<GetOptions>) -> Result<Option<Message>> {
-        Ok(self.receive(options).await?.map(|delivery| {
-            delivery.transaction.commit_in_background();
-            delivery.message
-        }))
+        Ok(self.receive(options).await?.map(Delivery::into_message))
     }
 
     /// Gets the next message, to be acknowledged. Until it is, the connection delivers no other.
     pub async fn receive(&self, options: impl Into<GetOptions>) -> Result<Option<Delivery>> {
-        let (mut options, token) = options.into().abandonable()?;
-        let _abandon = CancelOnDrop::new(&token);
-        let deadline = Instant::now().checked_add(options.take_wait());
-        let left = move || {
-            deadline.map_or(Duration::MAX, |deadline| deadline.saturating_duration_since(Instant::now()))
-        };
-        loop {
-            let connection = self.connection.lock_work().await;
-            let (this, mut options) = (self.clone(), options.clone());
-            let delivery = offload(move || {
-                let mut open = Open::new(connection);
-                let message = loop {
-                    let turn = left().min(if this.connection.work_is_wanted() { SHARED_TURN } else { TURN });
-                    options = options.with_wait(turn);
-                    match open.transaction.get(&this.queue, &options)? {
-                        None if !left().is_zero() && !this.connection.work_is_wanted() => {}
-                        message => break message,
-                    }
-                };
-                Ok(message.map(|message| Delivery {
-                    message,
-                    transaction: Transaction::resume(DropElsewhere::new(open)),
-                }))
-            });
-            match delivery.await? {
-                None if !left().is_zero() => {}
-                delivery => return Ok(delivery),
-            }
-        }
+        super::delivery::receive(self, options.into()).await
     }
 
     /// The queue's messages. Each is got only when the stream is polled and the last one has been settled.
@@ -110,45 +68,26 @@ impl Queue {
 
     /// Like [`messages`](Self::messages), with options. The stream ends when their wait passes with no message.
     pub fn messages_with(&self, options: GetOptions) -> BoxStream<'static, Result<Delivery>> {
-        stream::unfold((Some(self.clone()), options, false), |(queue, options, failed)| async move {
+        stream::unfold((Some(self.clone()), options, Duration::ZERO), |(queue, options, pause)| async move {
             let queue = queue?;
-            if failed {
-                // A queue that refuses gets must not make its reader spin.
-                tokio::time::sleep(TURN).await;
+            if !pause.is_zero() {
+                tokio::time::sleep(pause).await;
             }
             let item = queue.receive(&options).await.transpose()?;
-            if item.as_ref().is_err_and(|error| error.kind() == ErrorKind::Cancelled) {
-                return None;
-            }
-            let goes_on = item.as_ref().err().is_none_or(|error| error.is_retryable());
-            let failed = item.is_err();
-            Some((item, (goes_on.then_some(queue), options, failed)))
+            let (goes_on, pause) = match &item {
+                Err(error) if error.kind() == ErrorKind::Cancelled => return None,
+                Err(error) => (error.is_retryable(), PAUSE_AFTER_ERROR),
+                // A message that keeps coming back must not make its reader spin either.
+                Ok(delivery) => (
+                    true,
+                    delivery
+                        .backout_count()
+                        .checked_sub(1)
+                        .map_or(Duration::ZERO, |earlier| Backoff::DEFAULT.wait(earlier.into(), 0.0)),
+                ),
+            };
+            Some((item, (goes_on.then_some(queue), options, pause)))
         })
         .boxed()
-    }
-}
-
-impl Delivery {
-    /// The unit of work that holds the message, to put in it too.
-    pub fn transaction(&mut self) -> &mut Transaction<'static> {
-        &mut self.transaction
-    }
-
-    /// Removes the message from its queue for good, and gives it.
-    pub async fn acknowledge(self) -> Result<Message> {
-        self.transaction.commit().await.map(|()| self.message)
-    }
-
-    /// Puts the message back on its queue, with its backout count raised.
-    pub async fn reject(self) {
-        self.transaction.back_out().await;
-    }
-}
-
-impl Deref for Delivery {
-    type Target = Message;
-
-    fn deref(&self) -> &Message {
-        &self.message
     }
 }

@@ -15,9 +15,12 @@ const LONGEST_WAIT: Duration = Duration::from_millis(32);
 
 /// A [`Requester`](crate::Requester) that any number of tasks use at once. Its clones share it.
 ///
-/// Requests beyond [`RequestOptions::max_in_flight`] wait their turn, and their timeout starts when they are sent.
+/// Requests beyond [`RequestOptions::max_in_flight`] wait their turn. A timeout counts from the call, even in an outage.
 #[derive(Clone, Debug)]
-pub struct Requester(mpsc::Sender<Request>);
+pub struct Requester {
+    requests: mpsc::Sender<Request>,
+    timeout: Duration,
+}
 
 struct Request {
     message: Message,
@@ -40,13 +43,13 @@ impl Requester {
     ) -> Result<Self> {
         let address = queue.into();
         let start = move |connection: &crate::Connection| {
-            let backlog = options.max_in_flight.min(1024);
+            let (backlog, timeout) = (options.max_in_flight.min(1024), options.timeout);
             let requester = crate::Requester::with_options(connection, address, options)?;
             let (sender, requests) = mpsc::channel(backlog);
             sync::spawn("mqi-requester", move || {
                 Pump { requester, requests, callers: HashMap::new() }.run()
             })?;
-            Ok(Self(sender))
+            Ok(Self { requests: sender, timeout })
         };
         connection.call(start).await
     }
@@ -59,10 +62,17 @@ impl Requester {
     /// Like [`request`](Self::request), with options.
     pub async fn request_with(&self, message: impl Into<Message>, options: SendOptions) -> Result<Message> {
         let gone = || Error::new(ErrorKind::Closed, "the requester's thread has ended");
-        let room = self.0.reserve().await.map_err(|_| gone())?;
-        let (reply, outcome) = oneshot::channel();
-        room.send(Request { message: message.into(), options, caller: trace::Caller::current(), reply });
-        outcome.await.map_err(|_| gone())?
+        let (timeout, start) = (options.timeout.unwrap_or(self.timeout), Instant::now());
+        let exchange = async {
+            let room = self.requests.reserve().await.map_err(|_| gone())?;
+            let (reply, outcome) = oneshot::channel();
+            let options = options.timeout(timeout.saturating_sub(start.elapsed()));
+            room.send(Request { message: message.into(), options, caller: trace::Caller::current(), reply });
+            outcome.await.map_err(|_| gone())?
+        };
+        tokio::time::timeout(timeout, exchange)
+            .await
+            .unwrap_or_else(|_| Err(crate::service::no_reply_in(timeout)))
     }
 }
 

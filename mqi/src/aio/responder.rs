@@ -1,30 +1,60 @@
 use tokio::runtime::Handle;
 
 use super::offload::{CancelOnDrop, DropElsewhere, offload};
-use crate::{Address, BoxError, ConnectOptions, IntoReply, Message, Responder, Result};
+use crate::{Address, BoxError, Cancel, ConnectOptions, IntoReply, Message, Result, Step};
 
-/// Connects and opens a request queue, for [`serve`].
-pub async fn responder(options: &ConnectOptions, queue: impl Into<Address>) -> Result<Responder> {
-    let (options, token, address) = (options.clone(), options.cancel.child(), queue.into());
-    let abandon = CancelOnDrop::new(&token);
-    let open = move || {
-        Responder::new(crate::Connection::open_with(&options, token)?, address).map(DropElsewhere::new)
-    };
-    let responder = offload(open).await?;
-    abandon.disarm();
-    Ok(responder.into_inner())
-}
+/// A [`Responder`](crate::Responder) with an async handler.
+#[derive(Debug)]
+#[must_use]
+pub struct Responder(DropElsewhere<crate::Responder>);
 
-/// Runs a [`Responder`] with an async handler, until it is cancelled or the future is dropped.
-///
-/// Each worker runs one handler at a time, on its own thread and within this runtime.
-pub fn serve<R: IntoReply>(
-    responder: Responder,
-    handler: impl AsyncFn(&Message) -> Result<R, BoxError> + Send + Sync + 'static,
-) -> impl Future<Output = Result<()>> + Send {
-    let (shutdown, responder) = (CancelOnDrop::new(&responder.canceller()), DropElsewhere::new(responder));
-    async move {
-        let (_shutdown, runtime) = (shutdown, Handle::current());
-        offload(move || responder.into_inner().serve(|request| runtime.block_on(handler(request)))).await
+impl Responder {
+    /// Connects and opens the request queue.
+    pub async fn connect(options: &ConnectOptions, queue: impl Into<Address>) -> Result<Self> {
+        let (options, token, address) = (options.clone(), options.cancel.child(), queue.into());
+        let abandon = CancelOnDrop::new(&token);
+        let open = move || crate::Responder::new(crate::Connection::open_with(&options, token)?, address);
+        offload(|| open().map(DropElsewhere::new)).await.map(Self).inspect(|_| abandon.disarm())
+    }
+
+    fn with(self, change: impl FnOnce(crate::Responder) -> crate::Responder) -> Self {
+        Self(DropElsewhere::new(change(self.0.into_inner())))
+    }
+
+    /// See [`crate::Responder::workers`].
+    pub fn workers(self, workers: usize) -> Self {
+        self.with(|responder| responder.workers(workers))
+    }
+
+    /// See [`crate::Responder::batch`].
+    pub fn batch(self, size: usize) -> Self {
+        self.with(|responder| responder.batch(size))
+    }
+
+    /// See [`crate::Responder::default_backout_threshold`].
+    pub fn default_backout_threshold(self, tries: u32) -> Self {
+        self.with(|responder| responder.default_backout_threshold(tries))
+    }
+
+    /// See [`crate::Responder::on_step`].
+    pub fn on_step(self, observer: impl Fn(Step<'_>) + Send + Sync + 'static) -> Self {
+        self.with(|responder| responder.on_step(observer))
+    }
+
+    /// A token that makes [`serve`](Self::serve) finish the requests in hand and return `Ok`.
+    pub fn canceller(&self) -> Cancel {
+        self.0.canceller()
+    }
+
+    /// Answers requests until it is cancelled, or fails for good. Each worker runs one handler at a time.
+    ///
+    /// Dropping the future cancels it too, but nothing then keeps the runtime alive for the requests in hand,
+    /// and they may be backed out.
+    pub async fn serve<R: IntoReply>(
+        self,
+        handler: impl AsyncFn(&Message) -> Result<R, BoxError> + Send + Sync + 'static,
+    ) -> Result<()> {
+        let (_shutdown, runtime) = (CancelOnDrop::new(&self.canceller()), Handle::current());
+        offload(move || self.0.into_inner().serve(|request| runtime.block_on(handler(request)))).await
     }
 }

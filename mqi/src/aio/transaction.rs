@@ -126,13 +126,16 @@ impl Transaction<'_> {
 
     /// Commits without being waited for, so that it cannot be cancelled.
     pub(super) fn commit_in_background(mut self) {
-        if let Some(open) = self.open.take() {
-            tokio::task::spawn_blocking(move || {
-                if let Err(error) = open.into_inner().commit() {
+        /// A runtime that is shutting down drops its jobs without running them.
+        struct CommitOnDrop(Option<Open>);
+        impl Drop for CommitOnDrop {
+            fn drop(&mut self) {
+                if let Some(Err(error)) = self.0.take().map(Open::commit) {
                     log::warn!("a message that was handed over may be delivered again: {error}");
                 }
-            });
+            }
         }
+        drop(DropElsewhere::new(CommitOnDrop(self.open.take().map(DropElsewhere::into_inner))));
     }
 }
 

@@ -131,11 +131,8 @@ impl Receiver {
         })?;
 
         if self.spent == Some(message.id()) {
-            let moved = Quarantine::put_away(&mut delivery, queue, message, Quarantine::REASON)?;
-            delivery.commit_now()?;
+            Quarantine::remove(&mut delivery, queue, message)?;
             self.spent = None;
-            let place = moved.as_deref().unwrap_or("nowhere, as its sender asked");
-            log::error!("message {} was moved to {place}: {}", message.id(), Quarantine::REASON);
             return Ok(());
         }
         let _span = trace::process(|| queue.name(), message);

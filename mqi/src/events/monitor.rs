@@ -20,6 +20,8 @@ pub(crate) enum Alert {
     Chores = 2,
     Consuming = 4,
     Quiescing = 8,
+    /// Either layer is reconnecting.
+    Interrupted = 16,
 }
 
 pub(crate) struct Monitor {
@@ -136,14 +138,15 @@ impl Monitor {
 
     pub(crate) fn wait_until_up(&self, cancel: Option<&Cancel>) -> Result<()> {
         let patience = if cancel.is_some() { CANCEL_CHECK } else { Duration::MAX };
-        while self.has(Alert::Down) {
-            let recovering =
-                |status: &mut Status| self.has(Alert::Down) && status.health.state != State::Ended;
+        // A call that can be cancelled stays out of MQ's own reconnection too, since nothing could get it back.
+        let must_wait = || self.has(Alert::Down) || cancel.is_some() && self.has(Alert::Interrupted);
+        while must_wait() {
+            let recovering = |status: &mut Status| must_wait() && status.health.state != State::Ended;
             if let Some(error) = wait_while(&self.changed, lock(&self.status), patience, recovering).ending()
             {
                 return Err(error);
             }
-            if cancel.is_some_and(Cancel::is_cancelled) {
+            if must_wait() && cancel.is_some_and(Cancel::is_cancelled) {
                 return Err(Error::cancelled());
             }
         }
@@ -195,6 +198,7 @@ impl Monitor {
     fn interrupt(&self, status: &mut Status) {
         if status.health.state != State::Reconnecting {
             status.health.state = State::Reconnecting;
+            self.set(Alert::Interrupted, true);
             self.breaks.fetch_add(1, Ordering::AcqRel);
         }
     }
@@ -229,6 +233,7 @@ impl Monitor {
 
     fn arrive(&self, status: &mut Status, queue_manager: Option<String>) {
         status.health.state = State::Connected;
+        self.set(Alert::Interrupted, false);
         status.health.queue_manager.clone_from(&queue_manager);
         status.schedule = None;
         if self.breaks() > 0 {

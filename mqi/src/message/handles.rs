@@ -25,7 +25,7 @@ impl PropertyHandles {
             None => {
                 self.name.resize(MQ_MAX_PROPERTY_NAME_LENGTH as usize + 1, 0);
                 self.value.resize(FIRST_VALUE_ROOM, 0);
-                Ok(*self.incoming.insert(link.create_message_handle()?))
+                Ok(*self.incoming.insert(link.create_message_handle(true)?))
             }
         }
     }
@@ -36,17 +36,18 @@ impl PropertyHandles {
         let mut count = 0;
         let outcome =
             link.read_properties(handle, &mut self.name, &mut self.value, |name, kind, ccsid, bytes| {
-                if count == properties.0.len() {
-                    properties.0.push((String::new(), Value::Null));
+                if count == properties.entries.len() {
+                    properties.entries.push((String::new(), Value::Null));
                 }
-                let ((known, value), name) = (&mut properties.0[count], short_name(name));
+                let ((known, value), name) = (&mut properties.entries[count], short_name(name));
                 if known.as_bytes() != name {
                     *known = String::from_utf8_lossy(name).into_owned();
                 }
                 decode(kind, ccsid, bytes, value);
                 count += 1;
             });
-        properties.0.truncate(count);
+        properties.entries.truncate(count);
+        properties.were_received = count > 0;
         outcome
     }
 
@@ -57,9 +58,15 @@ impl PropertyHandles {
     }
 
     fn update(&mut self, link: Link, wanted: &Properties) -> Result<MQHMSG> {
+        if let Some((unsuitable, _)) =
+            self.outgoing.take_if(|(_, held)| held.were_received != wanted.were_received)
+        {
+            link.delete_message_handle(unsuitable)?;
+        }
+        let fresh = Properties { entries: Vec::new(), were_received: wanted.were_received };
         let (handle, held) = match &mut self.outgoing {
             Some(outgoing) => outgoing,
-            empty => empty.insert((link.create_message_handle()?, Properties::new())),
+            empty => empty.insert((link.create_message_handle(!wanted.were_received)?, fresh)),
         };
         let handle = *handle;
         copy_changes(link, handle, held, wanted).map(|()| handle).inspect_err(|_| {
@@ -79,23 +86,34 @@ impl PropertyHandles {
 }
 
 fn copy_changes(link: Link, handle: MQHMSG, held: &mut Properties, wanted: &Properties) -> Result<()> {
-    let alike = held.0.iter().zip(&wanted.0).take_while(|(held, wanted)| held.0 == wanted.0).count();
-    for (name, _) in held.0.drain(alike..) {
-        link.delete_property(handle, &name)?;
+    let alike =
+        held.entries.iter().zip(&wanted.entries).take_while(|(held, wanted)| held.0 == wanted.0).count();
+    for (name, _) in held.entries.drain(alike..) {
+        if !is_set_only_by_jms(&name) {
+            link.delete_property(handle, &name)?;
+        }
     }
-    for (index, (name, value)) in wanted.0.iter().enumerate() {
-        match held.0.get_mut(index) {
+    for (index, (name, value)) in wanted.entries.iter().enumerate() {
+        match held.entries.get_mut(index) {
             // Floats are always set, because 0.0 equals -0.0.
             Some((_, old)) if old == value && !matches!(value, Value::F32(_) | Value::F64(_)) => continue,
             Some((_, Value::Text(old))) if value.as_str().is_some() => {
                 value.as_str().unwrap_or("").clone_into(old)
             }
             Some((_, old)) => *old = value.clone(),
-            None => held.0.push((name.clone(), value.clone())),
+            None => held.entries.push((name.clone(), value.clone())),
+        }
+        if wanted.were_received && is_set_only_by_jms(name) {
+            continue;
         }
         set(link, handle, name, value).map_err(|error| error.on(format_args!("the property {name:?}")))?;
     }
     Ok(())
+}
+
+fn is_set_only_by_jms(name: &str) -> bool {
+    name.starts_with("JMS")
+        && !["JMSCorrelationID", "JMSReplyTo", "JMSType", "JMSXGroupID", "JMSXGroupSeq"].contains(&name)
 }
 
 #[inline]

@@ -51,8 +51,21 @@ impl Value {
 }
 
 /// A message's properties, by name. As in MQ, `usr.colour` and `colour` are the same property, kept as the latter.
-#[derive(Clone, Default, PartialEq)]
-pub struct Properties(pub(super) Vec<(String, Value)>);
+///
+/// The JMS properties that only JMS can set, such as `JMSTimestamp`, describe the sending that is past. They can be
+/// read, and are left out when the message is put again.
+#[derive(Clone, Default)]
+pub struct Properties {
+    pub(super) entries: Vec<(String, Value)>,
+    /// A sender can use names that MQSETMP would refuse, and the message must still be able to move on.
+    pub(super) were_received: bool,
+}
+
+impl PartialEq for Properties {
+    fn eq(&self, other: &Self) -> bool {
+        self.entries == other.entries
+    }
+}
 
 /// Leaves out the folder `usr`, which a name without a folder is in anyway.
 #[inline]
@@ -66,13 +79,13 @@ pub(super) fn short_name(name: &[u8]) -> &[u8] {
 impl Properties {
     /// No properties.
     pub const fn new() -> Self {
-        Self(Vec::new())
+        Self { entries: Vec::new(), were_received: false }
     }
 
     #[inline]
     fn position(&self, name: &str) -> Option<usize> {
         let name = short_name(name.as_bytes());
-        self.0.iter().position(|(known, _)| {
+        self.entries.iter().position(|(known, _)| {
             known.len() == name.len() && known.as_bytes().first() == name.first() && known.as_bytes() == name
         })
     }
@@ -80,7 +93,7 @@ impl Properties {
     /// The value of a property.
     #[inline]
     pub fn get(&self, name: &str) -> Option<&Value> {
-        self.position(name).map(|at| &self.0[at].1)
+        self.position(name).map(|at| &self.entries[at].1)
     }
 
     /// Sets a property, in place of any of that name.
@@ -88,40 +101,40 @@ impl Properties {
     pub fn set(&mut self, name: impl AsRef<str>, value: impl Into<Value>) {
         let name = name.as_ref();
         match self.position(name) {
-            Some(at) => self.0[at].1 = value.into(),
-            None => {
-                self.0.push((String::from_utf8_lossy(short_name(name.as_bytes())).into_owned(), value.into()))
-            }
+            Some(at) => self.entries[at].1 = value.into(),
+            None => self
+                .entries
+                .push((String::from_utf8_lossy(short_name(name.as_bytes())).into_owned(), value.into())),
         }
     }
 
     /// Removes a property, and returns its value.
     pub fn remove(&mut self, name: &str) -> Option<Value> {
-        self.position(name).map(|at| self.0.remove(at).1)
+        self.position(name).map(|at| self.entries.remove(at).1)
     }
 
     /// Removes every property.
     #[inline]
     pub fn clear(&mut self) {
         if !self.is_empty() {
-            self.0.clear();
+            self.entries.clear();
         }
     }
 
     /// Each name and value.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &Value)> {
-        self.0.iter().map(|(name, value)| (name.as_str(), value))
+        self.entries.iter().map(|(name, value)| (name.as_str(), value))
     }
 
     /// The number of properties.
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.entries.len()
     }
 
     /// Whether there are none.
     #[inline]
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.entries.is_empty()
     }
 }
 

@@ -77,6 +77,10 @@ impl Balancing {
         self.pattern == Pattern::RequestReply
     }
 
+    pub(crate) fn explicit_timeout(&self) -> Option<Duration> {
+        if let BalanceTimeout::After(timeout) = self.timeout { Some(timeout) } else { None }
+    }
+
     pub(crate) fn to_mqbno(self) -> Result<MQBNO> {
         Ok(MQBNO {
             ApplType: if self.is_request_reply() { MQBNO_BALTYPE_REQREP } else { MQBNO_BALTYPE_SIMPLE },

@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde::de::{self, Deserializer, Visitor};
 use serde::{Deserialize, Serialize, Serializer};
 
+use super::duration::{self, Written};
 use super::{CredentialSource, Credentials, Secret};
 use crate::{
     BalanceTimeout, Balancing, Binding, Compression, ConnectOptions, Limit, Reconnect, RetryPolicy, Tls,
@@ -26,8 +27,10 @@ struct Config {
     #[serde(skip_serializing)]
     token: Option<Secret>,
     binding: Binding,
-    #[serde(with = "humantime_serde")]
-    heartbeat: Option<Duration>,
+    heartbeat: Option<Written>,
+    local_address: Option<String>,
+    #[serde(skip_serializing)]
+    initial_key: Option<Secret>,
     max_message_length: Option<usize>,
     compression: Vec<Compression>,
     reconnect: Reconnect,
@@ -64,7 +67,9 @@ impl Serialize for ConnectOptions {
             password: None,
             token: None,
             binding: options.binding,
-            heartbeat: options.heartbeat,
+            heartbeat: options.heartbeat.map(Written),
+            local_address: options.local_address,
+            initial_key: None,
             max_message_length: options.max_message_length,
             compression: options.compression,
             reconnect: options.reconnect,
@@ -101,7 +106,9 @@ impl<'de> Deserialize<'de> for ConnectOptions {
             application_name: config.application_name,
             credentials: credentials.map(CredentialSource::Fixed),
             binding: config.binding,
-            heartbeat: config.heartbeat,
+            heartbeat: config.heartbeat.map(|heartbeat| heartbeat.0),
+            local_address: config.local_address,
+            initial_key: config.initial_key,
             max_message_length: config.max_message_length,
             compression: config.compression,
             reconnect: config.reconnect,
@@ -151,12 +158,15 @@ impl<'de> Deserialize<'de> for Setting {
                     .map_err(|_| E::invalid_value(de::Unexpected::Signed(count), &self))
             }
 
-            fn visit_str<E>(self, text: &str) -> Result<Setting, E> {
+            fn visit_str<E: de::Error>(self, text: &str) -> Result<Setting, E> {
                 let text = text.trim();
-                let number = text.parse().map(Setting::Count).ok();
-                Ok(number
-                    .or(humantime::parse_duration(text).map(Setting::Time).ok())
-                    .unwrap_or_else(|| Setting::Word(text.to_ascii_lowercase())))
+                match text.parse() {
+                    Ok(count) => Ok(Setting::Count(count)),
+                    Err(_) if text.starts_with(|c: char| c.is_ascii_digit()) => {
+                        duration::parse(text).map(Setting::Time)
+                    }
+                    Err(_) => Ok(Setting::Word(text.to_ascii_lowercase())),
+                }
             }
         }
         deserializer.deserialize_any(Any)
@@ -169,7 +179,7 @@ impl Serialize for Limit {
             Self::None => serializer.serialize_str("none"),
             Self::Forever => serializer.serialize_str("forever"),
             Self::Retries(retries) => serializer.serialize_u32(retries),
-            Self::Deadline(deadline) => humantime_serde::serialize(&deadline, serializer),
+            Self::Deadline(deadline) => duration::serialize(&deadline, serializer),
         }
     }
 }
@@ -194,7 +204,7 @@ impl Serialize for BalanceTimeout {
             Self::Default => serializer.serialize_str("default"),
             Self::Immediate => serializer.serialize_str("immediate"),
             Self::Never => serializer.serialize_str("never"),
-            Self::After(timeout) => humantime_serde::serialize(&timeout, serializer),
+            Self::After(timeout) => duration::serialize(&timeout, serializer),
         }
     }
 }

@@ -4,6 +4,8 @@ mod balancing;
 #[cfg(feature = "serde")]
 mod config;
 mod credentials;
+#[cfg(feature = "serde")]
+pub(crate) mod duration;
 mod hosts;
 mod structures;
 mod tls;
@@ -95,6 +97,8 @@ pub struct ConnectOptions {
     pub(crate) tls: Option<Tls>,
     pub(crate) binding: Binding,
     heartbeat: Option<Duration>,
+    local_address: Option<String>,
+    initial_key: Option<Secret>,
     max_message_length: Option<usize>,
     compression: Vec<Compression>,
     pub(crate) reconnect: Reconnect,
@@ -157,6 +161,16 @@ impl ConnectOptions {
         source: impl Fn() -> Result<Credentials, BoxError> + Send + Sync + 'static,
     ) -> Self {
         Self { credentials: Some(CredentialSource::Callback(Arc::new(source))), ..self }
+    }
+
+    /// Unlocks passwords that were encrypted with `runmqicred`. Needs MQ 9.3.0.
+    pub fn initial_key(self, key: impl Into<Secret>) -> Self {
+        Self { initial_key: Some(key.into()), ..self }
+    }
+
+    /// Connects from this address or port range, written as MQ's LOCLADDR. Needs [`hosts`](Self::hosts).
+    pub fn local_address(self, address: impl Into<String>) -> Self {
+        Self { local_address: Some(address.into()), ..self }
     }
 
     /// Sets the TLS settings.
@@ -229,6 +243,13 @@ impl ConnectOptions {
     /// Connects.
     pub fn connect(&self) -> Result<Connection> {
         Connection::open_with(self, self.cancel.child())
+    }
+
+    /// The application's name as far as this crate can know it, fit for a header.
+    pub(crate) fn program_name(&self) -> String {
+        let executable = || Some(std::env::current_exe().ok()?.file_name()?.to_string_lossy().into_owned());
+        let name = self.application_name.clone().or_else(executable).unwrap_or_default();
+        name.trim().chars().filter(char::is_ascii).take(mqi_sys::MQ_PUT_APPL_NAME_LENGTH as usize).collect()
     }
 
     /// Tells apart the places that attempts go to, without holding the CCDT's URL.

@@ -30,6 +30,8 @@ pub(crate) struct ConnectParameters<'a> {
     pub(crate) user: &'a str,
     pub(crate) password: &'a str,
     pub(crate) token: &'a str,
+    pub(crate) initial_key: &'a str,
+    pub(crate) https_key_store: &'a str,
 }
 
 impl ConnectOptions {
@@ -75,6 +77,7 @@ impl ConnectOptions {
         let in_channel = first_set(&[
             ("a channel name", self.channel.is_some()),
             ("a heartbeat", self.heartbeat.is_some()),
+            ("a local address", self.local_address.is_some()),
             ("a message size limit", self.max_message_length.is_some()),
             ("compression", !self.compression.is_empty()),
             ("a TLS cipher", tls.is_some_and(|tls| tls.cipher.is_some())),
@@ -132,6 +135,8 @@ impl ConnectOptions {
             user: "",
             password: "",
             token: "",
+            initial_key: self.initial_key.as_ref().map_or("", |key| key.expose()),
+            https_key_store: tls.and_then(|tls| tls.https_key_store.as_deref()).unwrap_or("").trim(),
         };
         match credentials {
             Some(Credentials::User { name, password }) => {
@@ -154,6 +159,10 @@ impl ConnectOptions {
                 });
             }
             None => {}
+        }
+        if self.initial_key.is_some() {
+            let security = parameters.security.get_or_insert(MQCSP::DEFAULT);
+            security.Version = security.Version.max(MQCSP_VERSION_2);
         }
         parameters.check_strings(self)?;
 
@@ -201,6 +210,9 @@ impl ConnectOptions {
             MaxMsgLength: limit as MQLONG,
             ..MQCD::CLIENT_CONN_DEFAULT
         };
+        if let Some(address) = &self.local_address {
+            channel.LocalAddress = field::text("local address", address.trim())?;
+        }
         if let Some(interval) = self.heartbeat {
             channel.HeartbeatInterval = whole_seconds("heartbeat", interval, LONGEST_HEARTBEAT_SECONDS)?;
         }
@@ -244,6 +256,8 @@ impl ConnectParameters<'_> {
                 MQ_CLIENT_USER_ID_LENGTH,
                 authentication == Some(MQCSP_AUTH_USER_ID_AND_PWD),
             ),
+            ("initial key", self.initial_key, MQ_INITIAL_KEY_LENGTH, options.initial_key.is_some()),
+            ("HTTPS key store path", self.https_key_store, MQLONG::MAX, false),
             ("password", self.password, MQ_CSP_PASSWORD_LENGTH, false),
             ("token", self.token, MQ_CSP_TOKEN_LENGTH, authentication == Some(MQCSP_AUTH_ID_TOKEN)),
         ] {
@@ -264,11 +278,16 @@ fn tls_configuration(tls: &Tls, label_is_per_channel: bool) -> Result<MQSCO> {
     if let Some(label) = label {
         configuration.CertificateLabel = field::text("certificate label", label)?;
     }
+    configuration.KeyResetCount = MQLONG::try_from(tls.key_reset_bytes)
+        .ok()
+        .filter(|bytes| *bytes <= 999_999_999)
+        .ok_or_else(|| Error::invalid("the key reset count is above 999,999,999 bytes"))?;
     if tls.fips_required {
         configuration.FipsRequired = MQSSL_FIPS_YES;
     }
     configuration.Version = highest(&[
-        (MQSCO_VERSION_2, tls.fips_required),
+        (MQSCO_VERSION_2, tls.fips_required || tls.key_reset_bytes != 0),
+        (MQSCO_VERSION_7, tls.https_key_store.is_some()),
         (MQSCO_VERSION_5, label.is_some()),
         (MQSCO_VERSION_6, tls.key_repository_password.is_some()),
     ]);

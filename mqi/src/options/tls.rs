@@ -23,6 +23,8 @@ pub struct Tls {
     pub(super) certificate_label: Option<String>,
     pub(super) peer_name: Option<String>,
     pub(super) fips_required: bool,
+    pub(super) key_reset_bytes: u32,
+    pub(super) https_key_store: Option<String>,
 }
 
 impl Tls {
@@ -62,6 +64,16 @@ impl Tls {
     /// Allows only FIPS-certified cryptography.
     pub fn fips_required(self) -> Self {
         Self { fips_required: true, ..self }
+    }
+
+    /// Agrees a new secret key after this many bytes. The default is never.
+    pub fn key_reset_bytes(self, key_reset_bytes: u32) -> Self {
+        Self { key_reset_bytes, ..self }
+    }
+
+    /// Sets the key store with which a CCDT or a token is fetched over HTTPS. Needs MQ 9.4.1.
+    pub fn https_key_store(self, path: impl Into<String>) -> Self {
+        Self { https_key_store: Some(path.into()), ..self }
     }
 
     /// Checks that the process-wide settings that a new connection got are the ones it asked for.

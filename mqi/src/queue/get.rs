@@ -7,7 +7,7 @@ use mqi_sys::*;
 use super::get_options::{BROWSE, SYNCPOINT};
 use super::{LARGEST_MESSAGE, Scope};
 use crate::recovery::{Call, Effect, Object, Session, Work};
-use crate::{Ccsid, Error, GetOptions, Message, MessageToken, Queue, Reason, Result, Warning};
+use crate::{Cancel, Ccsid, Error, GetOptions, Message, MessageToken, Queue, Reason, Result, Warning};
 
 const CURSOR: MQLONG = BROWSE | MQGMO_MSG_UNDER_CURSOR;
 
@@ -62,7 +62,12 @@ impl Queue {
 
     /// `patient` marks a get that has been waiting already.
     pub(super) fn attempt(&self, message: &mut Message, attempt: Attempt<'_>, patient: bool) -> Result<Got> {
-        let call = Call { effect: attempt.syncpoint().1, cancel: attempt.options.cancel.as_ref(), patient };
+        let cancel = if attempt.options.leaves_outage {
+            Some(Cancel::already())
+        } else {
+            attempt.options.cancel.as_ref()
+        };
+        let call = Call { effect: attempt.syncpoint().1, cancel, patient };
         self.core.run(call, |session| self.attempt_on(session, message, attempt))
     }
 

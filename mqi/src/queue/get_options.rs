@@ -1,3 +1,4 @@
+use std::borrow::Cow;
 use std::time::Duration;
 
 use mqi_sys::*;
@@ -29,6 +30,10 @@ pub struct GetOptions {
     pub(super) matching: Option<Matching>,
     pub(super) truncate_to: usize,
     pub(super) cancel: Option<Cancel>,
+    /// One of many gets of a loop in this crate, which is traced only if it finds something.
+    pub(super) is_poll: bool,
+    /// Gives `Cancelled` rather than wait for a recovery.
+    pub(super) leaves_outage: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -65,7 +70,15 @@ impl GetOptions {
     /// Waits up to this long for a message. An outage can make the call take longer.
     pub const fn wait(wait: Duration) -> Self {
         let flags = MQGMO_FAIL_IF_QUIESCING | MQGMO_CONVERT | MQGMO_PROPERTIES_IN_HANDLE;
-        Self { flags, wait, matching: None, truncate_to: 0, cancel: None }
+        Self {
+            flags,
+            wait,
+            matching: None,
+            truncate_to: 0,
+            cancel: None,
+            is_poll: false,
+            leaves_outage: false,
+        }
     }
 
     /// Takes a message only if one is there.
@@ -80,7 +93,8 @@ impl GetOptions {
 
     /// Lets `token` end the wait, within a quarter of a second. No message is lost by that.
     ///
-    /// Only the [connection's token](crate::Connection::canceller) can interrupt MQ's own reconnection.
+    /// Only the [connection's token](crate::Connection::canceller) can end a get that was under way when
+    /// MQ's own reconnection began.
     pub fn cancel_with(self, token: &Cancel) -> Self {
         Self { cancel: Some(token.clone()), ..self }
     }
@@ -214,6 +228,20 @@ impl GetOptions {
         let token = self.cancel.as_ref().map_or_else(Cancel::new, Cancel::child);
         self.cancel = Some(token.clone());
         Ok((self, token))
+    }
+
+    pub(crate) fn polling(self) -> Self {
+        Self { is_poll: true, ..self }
+    }
+
+    pub(crate) fn leaving_outage(self) -> Self {
+        Self { leaves_outage: true, ..self }
+    }
+
+    pub(crate) fn or_cancel_with(&self, token: Option<&Cancel>) -> Cow<'_, Self> {
+        token
+            .filter(|_| self.cancel.is_none())
+            .map_or(Cow::Borrowed(self), |token| Cow::Owned(self.clone().cancel_with(token)))
     }
 
     pub(crate) fn with_wait(self, wait: Duration) -> Self {

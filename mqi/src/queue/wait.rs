@@ -27,7 +27,7 @@ impl Queue {
 
     #[inline(always)]
     pub(crate) fn receive(&self, message: &mut Message, options: &GetOptions, scope: Scope) -> Result<bool> {
-        let span = trace::receive(|| self.name());
+        let span = (!options.is_poll).then(|| trace::receive(|| self.name()));
         let outcome = if options.flags & !USUAL_FLAGS != 0 {
             self.keep_trying(message, options, scope, Ok(Got::Again), 0)
         } else {
@@ -40,6 +40,10 @@ impl Queue {
                 first => self.keep_trying(message, options, scope, first, milliseconds),
             }
         };
+        if span.is_none() && !matches!(outcome, Ok(true)) {
+            return outcome;
+        }
+        let span = span.unwrap_or_else(|| trace::receive(|| self.name()));
         span.link_to(matches!(outcome, Ok(true)).then_some(message));
         span.finish(outcome, |found| found.then(|| message.id()))
     }

@@ -25,14 +25,14 @@ pub enum Limit {
 )]
 pub enum Backoff {
     /// Always this long.
-    Fixed(#[cfg_attr(feature = "serde", serde(with = "humantime_serde"))] Duration),
+    Fixed(#[cfg_attr(feature = "serde", serde(with = "crate::options::duration"))] Duration),
     /// Growing by half each time. Each wait is drawn from the upper half of its range, so that clients spread out.
     Exponential {
         /// The upper bound of the first wait.
-        #[cfg_attr(feature = "serde", serde(with = "humantime_serde"))]
+        #[cfg_attr(feature = "serde", serde(with = "crate::options::duration"))]
         first: Duration,
         /// The upper bound of any wait.
-        #[cfg_attr(feature = "serde", serde(with = "humantime_serde"))]
+        #[cfg_attr(feature = "serde", serde(with = "crate::options::duration"))]
         cap: Duration,
     },
 }
@@ -71,7 +71,7 @@ pub struct RetryPolicy {
     pub(super) connect: Limit,
     pub(super) reconnect: Limit,
     pub(super) retries_per_host: u32,
-    #[cfg_attr(feature = "serde", serde(with = "humantime_serde"))]
+    #[cfg_attr(feature = "serde", serde(with = "crate::options::duration"))]
     pub(super) attempt_timeout: Duration,
     pub(super) wait_for_restart: bool,
     pub(super) backoff: Backoff,

@@ -66,7 +66,7 @@ impl Intake {
             Some(browser) => browser,
             none => none.insert(connection.open(self.queue.name(), &OpenOptions::new().browse())?),
         };
-        let peek = self.at_once.clone().truncate_to(0).unconverted().without_properties();
+        let peek = self.at_once.clone().polling().truncate_to(0).unconverted().without_properties();
         let mut still_there = Vec::new();
         let mut next = peek.clone().browse(Browse::First);
         while let Some(message) = browser.get(&next)? {

@@ -44,6 +44,15 @@ impl Quarantine {
         }
     }
 
+    /// Moves a message that has had its last try, and commits.
+    pub(crate) fn remove(transaction: &mut Transaction<'_>, queue: &Queue, message: &Message) -> Result<()> {
+        let moved = Self::put_away(transaction, queue, message, Self::REASON)?;
+        transaction.commit_so_far()?;
+        let place = moved.as_deref().unwrap_or("nowhere, as its sender asked");
+        log::error!("message {} was moved to {place}: {}", message.id(), Self::REASON);
+        Ok(())
+    }
+
     /// Puts the message behind an MQDLH on the backout queue, else on the dead-letter queue, and names that queue.
     /// Gives `None` if it has no backout queue and its sender asked for it to be discarded.
     pub(crate) fn put_away(
@@ -108,11 +117,12 @@ fn with_header(queue: &Queue, message: &Message, why: Reason) -> Result<Message>
         .to_string()
         .replace(|c: char| !c.is_ascii_digit(), "");
     (header.put_date, header.put_time) = (now[..8].to_owned(), now[8..16].to_owned());
+    header.put_application_type = MQAT_DEFAULT;
+    header.put_application_name = queue.core.options.program_name();
     let mut wrapped = message.clone().with_layout(Layout::native(Format::DEAD_LETTER));
     wrapped.body.splice(..0, header.encode(Encoding::NATIVE)?);
-    if wrapped.descriptor.Expiry == 0 {
-        wrapped.descriptor.Expiry = 1;
-    }
+    // It has to be there when someone comes to look.
+    wrapped.descriptor.Expiry = MQEI_UNLIMITED;
     Ok(wrapped)
 }
 

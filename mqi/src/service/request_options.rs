@@ -19,7 +19,7 @@ pub enum ReplyQueue {
 #[must_use]
 pub struct RequestOptions {
     pub(super) replies: ReplyQueue,
-    pub(super) timeout: Duration,
+    pub(crate) timeout: Duration,
     pub(super) resend: bool,
     pub(crate) max_in_flight: usize,
     pub(super) drain_every: Option<Duration>,

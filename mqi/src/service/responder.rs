@@ -156,7 +156,8 @@ impl Responder {
             start.and_then(|(connection, queue)| Worker::new(queue, &settings, &handler).run(connection))
         };
         let join = || {
-            options.connect().and_then(|connection| open(&connection, &name).map(|queue| (connection, queue)))
+            Connection::open_with(&options, settings.shutdown.child())
+                .and_then(|connection| open(&connection, &name).map(|queue| (connection, queue)))
         };
         let outcomes = thread::scope(|scope| {
             let spawn = |_| {

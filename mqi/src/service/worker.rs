@@ -17,6 +17,10 @@ use crate::{
 /// Replies are invisible until their batch commits.
 const LONGEST_BATCH: Duration = Duration::from_millis(100);
 
+/// Spreads a request's tries over about a second at first, so that a passing fault does not use them up.
+const BETWEEN_TRIES: Backoff =
+    Backoff::Exponential { first: Duration::from_millis(200), cap: Duration::from_secs(10) };
+
 type Handler<'a> = &'a (dyn Fn(&Message) -> Result<Option<Message>, BoxError> + Sync);
 
 pub(super) struct Worker<'a> {
@@ -45,7 +49,7 @@ impl<'a> Worker<'a> {
     }
 
     pub(super) fn run(mut self, mut connection: Connection) -> Result<()> {
-        let mut requests = Vec::new();
+        let (mut interruptions, mut requests) = (0, Vec::new());
         while !self.settings.shutdown.is_cancelled() {
             self.settings.tell(Step::Waiting);
             let outcome = match self.intake.look_ahead(&connection) {
@@ -54,18 +58,21 @@ impl<'a> Worker<'a> {
                 ready => ready.and_then(|()| self.unit_of_work(connection.begin(), &mut requests)),
             };
             match outcome {
-                Ok(true) => continue,
-                Ok(false) => {}
+                Ok(true) => interruptions = 0,
+                Ok(false) => {
+                    self.settings.shutdown.wait(BETWEEN_TRIES.wait(self.failures, 0.0));
+                    self.failures += 1;
+                }
                 Err(error)
                     if error.is_retryable()
                         || matches!(error.kind(), ErrorKind::OutcomeUnknown | ErrorKind::PositionLost) =>
                 {
                     self.settings.tell(Step::Interrupted { error: &error });
+                    self.settings.shutdown.wait(Backoff::DEFAULT.wait(interruptions, 0.0));
+                    interruptions += 1;
                 }
                 Err(error) => return Err(error),
             }
-            self.settings.shutdown.wait(Backoff::DEFAULT.wait(self.failures, 0.0));
-            self.failures += 1;
         }
         connection.core.monitor.ending().map_or(Ok(()), Err)
     }
@@ -158,7 +165,11 @@ impl<'a> Worker<'a> {
                 },
             }
         };
-        if may_pass && is_in_work && !quarantine.is_last_try(queue, request) {
+        // A failure during shutdown may be the shutdown's doing.
+        if may_pass
+            && is_in_work
+            && (self.settings.shutdown.is_cancelled() || !quarantine.is_last_try(queue, request))
+        {
             return Ok(None);
         }
         match Quarantine::put_away(sender.transaction, queue, request, reason) {

@@ -26,6 +26,7 @@ impl Span {
 pub(super) mod threads {
     use super::Span;
 
+    #[derive(Clone)]
     pub(crate) struct Caller;
 
     impl Caller {

@@ -101,6 +101,7 @@ impl Span {
 pub(super) mod threads {
     use super::Span;
 
+    #[derive(Clone)]
     pub(crate) struct Caller(tracing::Dispatch, tracing::Span);
 
     impl Caller {

@@ -160,10 +160,7 @@ impl Ledger {
     }
 
     fn remove_markers(&self) -> Result<()> {
-        // A cancelled token keeps this from waiting out an outage.
-        let no_patience = crate::Cancel::new();
-        no_patience.cancel();
-        let own = lock(&self.state).own_markers().no_syncpoint().cancel_with(&no_patience);
+        let own = lock(&self.state).own_markers().no_syncpoint().leaving_outage();
         while self.queue.get(&own)?.is_some() {}
         Ok(())
     }

@@ -12,8 +12,8 @@ pub(crate) use ledger::Ledger;
 use crate::queue::{Destination, Scope, put};
 use crate::recovery::{Call, Chore, Effect, SharedCore, Work};
 use crate::{
-    Address, Connection, Error, ErrorKind, GetOptions, Message, MessageId, Payload, PutOptions, Queue,
-    Result, Topic,
+    Address, Cancel, Connection, Error, ErrorKind, GetOptions, Message, MessageId, Payload, PutOptions,
+    Queue, Result, Topic,
 };
 
 /// How often [`Connection::transaction`] runs its closure before it reports the backout.
@@ -31,6 +31,8 @@ pub struct Transaction<'c> {
     /// Whether there may be anything to commit or back out.
     touched: bool,
     backed_out: bool,
+    /// Ends the waits of a transaction that nobody awaits any more.
+    abandoned: Option<Cancel>,
     sightings: Vec<(DuplicateFilter, MessageId)>,
 }
 
@@ -94,7 +96,28 @@ impl Connection {
 impl Transaction<'_> {
     /// The caller sees to it that the connection has no other.
     pub(crate) fn new(core: SharedCore, ledger: Option<Arc<Ledger>>) -> Self {
-        Self { core, ledger, open: None, touched: false, backed_out: false, sightings: Vec::new() }
+        Self {
+            core,
+            ledger,
+            open: None,
+            touched: false,
+            backed_out: false,
+            abandoned: None,
+            sightings: Vec::new(),
+        }
+    }
+
+    #[cfg(feature = "tokio")]
+    pub(crate) fn abandon_with(&mut self, token: &Cancel) {
+        self.abandoned = Some(token.clone());
+    }
+
+    /// Backs out, and leaves the transaction empty.
+    #[cfg(feature = "tokio")]
+    pub(crate) fn start_over(&mut self) {
+        self.core.leave_chore(Chore::BackOut);
+        (self.touched, self.backed_out) = (false, false);
+        self.sightings.clear();
     }
 
     pub(crate) fn is_backed_out(&self) -> bool {
@@ -116,15 +139,16 @@ impl Transaction<'_> {
 
     /// Gets the next message. A `Duration` says how long to wait for one.
     pub fn get(&mut self, queue: &Queue, options: impl Into<GetOptions>) -> Result<Option<Message>> {
-        self.call(|core| {
-            queue.slot_in(core).and_then(|_| queue.receive_new(&options.into(), Scope::InTransaction))
-        })
+        let options = options.into();
+        let options = options.or_cancel_with(self.abandoned.as_ref());
+        self.call(|core| queue.slot_in(core).and_then(|_| queue.receive_new(&options, Scope::InTransaction)))
     }
 
     /// Like [`get`](Self::get), but fills `message` and reuses its memory. Returns whether there was a message.
     pub fn get_into(&mut self, queue: &Queue, message: &mut Message, options: &GetOptions) -> Result<bool> {
+        let options = options.or_cancel_with(self.abandoned.as_ref());
         self.call(|core| {
-            queue.slot_in(core).and_then(|_| queue.receive(message, options, Scope::InTransaction))
+            queue.slot_in(core).and_then(|_| queue.receive(message, &options, Scope::InTransaction))
         })
     }
 

@@ -15,12 +15,14 @@ impl Link {
         }
         if let Some(tls) = &mut parameters.tls {
             (tls.KeyRepoPasswordPtr, tls.KeyRepoPasswordLength) = lend(parameters.key_repository_password)?;
+            (tls.HTTPSKeyStorePtr, tls.HTTPSKeyStoreLength) = lend(parameters.https_key_store)?;
             options.SSLConfigPtr = tls;
         }
         if let Some(security) = &mut parameters.security {
             (security.CSPUserIdPtr, security.CSPUserIdLength) = lend(parameters.user)?;
             (security.CSPPasswordPtr, security.CSPPasswordLength) = lend(parameters.password)?;
             (security.TokenPtr, security.TokenLength) = lend(parameters.token)?;
+            (security.InitialKeyPtr, security.InitialKeyLength) = lend(parameters.initial_key)?;
             options.SecurityParmsPtr = security;
         }
         if let Some(balancing) = &mut parameters.balancing {

@@ -65,14 +65,7 @@ impl Link {
         unsafe {
             call!(
                 self.verbs,
-                MQPUT1(
-                    self.handle,
-                    void(&mut object),
-                    void(descriptor),
-                    void(options),
-                    size,
-                    input(body)
-                )
+                MQPUT1(self.handle, void(&mut object), void(descriptor), void(options), size, input(body))
             )
         }
     }

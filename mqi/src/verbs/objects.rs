@@ -55,6 +55,9 @@ pub(crate) struct SubscribeRequest {
     pub(crate) name: String,
     pub(crate) user_data: String,
     pub(crate) expiry: MQLONG,
+    pub(crate) correlation_id: MQBYTE24,
+    pub(crate) priority: MQLONG,
+    pub(crate) level: MQLONG,
 }
 
 impl Link {
@@ -82,6 +85,10 @@ impl Link {
             SubName: variable(&request.name)?,
             SubUserData: variable(&request.user_data)?,
             SubExpiry: request.expiry,
+            SubCorrelId: request.correlation_id,
+            PubPriority: request.priority,
+            SubLevel: request.level,
+            AlternateUserId: request.topic.alternate_user,
             ..MQSD::DEFAULT
         };
         // On a resume MQ writes these two back, taking the input length as the room if none is stated.

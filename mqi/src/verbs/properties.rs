@@ -4,8 +4,11 @@ use super::{Link, call, input, length, variable, void};
 use crate::{Ccsid, Error, Reason, Result};
 
 impl Link {
-    pub(crate) fn create_message_handle(self) -> Result<MQHMSG> {
+    pub(crate) fn create_message_handle(self, checks_names: bool) -> Result<MQHMSG> {
         let (mut options, mut message) = (MQCMHO::DEFAULT, MQHM_UNUSABLE_HMSG);
+        if !checks_names {
+            options.Options = MQCMHO_NO_VALIDATION;
+        }
         // SAFETY: both pointers lead to live locals of the right type.
         unsafe { call!(self.verbs, MQCRTMH(self.handle, void(&mut options), &mut message)) }?;
         Ok(message)

@@ -83,13 +83,16 @@ impl Inbox {
         // A temporary queue holds nothing persistent, so its replies need not wait for the unit of work.
         let options =
             if self.is_temporary && scope == Scope::Alone { options.no_syncpoint() } else { options };
-        let message = match self.queue.receive_new(&options, scope) {
-            // The reconnect is dealt with next, or another thread's transaction was in the way.
+        let message = match self.queue.receive_new(&options.polling().leaving_outage(), scope) {
+            // Deadlines run on through an outage, and while another thread's transaction is in the way.
             Err(error)
-                if error.kind() == ErrorKind::OutcomeUnknown
-                    || error.kind() == ErrorKind::Transient && error.verb().is_none() =>
+                if match error.kind() {
+                    ErrorKind::Cancelled => !self.queue.core.cancel.is_cancelled(),
+                    ErrorKind::Transient => error.verb().is_none(),
+                    kind => kind == ErrorKind::OutcomeUnknown,
+                } =>
             {
-                return Ok(Vec::new());
+                None
             }
             outcome => outcome?,
         };
@@ -147,7 +150,7 @@ impl Shared {
     /// Looks for one late reply. Trouble here must not cost the caller a reply that is in hand.
     fn sweep(&mut self, queue: &Queue) {
         if let Some((request, since)) = self.abandoned.pop_front() {
-            match queue.get(GetOptions::no_wait().correlation_id(request)) {
+            match queue.get(GetOptions::no_wait().correlation_id(request).polling().leaving_outage()) {
                 Ok(Some(_)) => log::warn!("discarding the late reply to request {request}"),
                 _ if since.elapsed() < LATE_REPLY_WATCH => self.abandoned.push_back((request, since)),
                 _ => {}
@@ -191,9 +194,12 @@ fn refusal(feedback: Feedback) -> Error {
 
 fn time_out(flights: &mut Flights, request: MessageId) -> Option<Reply> {
     let flight = flights.remove(request)?;
-    let explanation = format_args!(
-        "no reply came in {:?}; the request may still be handled",
-        flight.deadline - flight.sent
-    );
-    Some(Reply { request, outcome: Err(Error::new(ErrorKind::TimedOut, explanation)) })
+    Some(Reply { request, outcome: Err(no_reply_in(flight.deadline - flight.sent)) })
+}
+
+pub(crate) fn no_reply_in(timeout: Duration) -> Error {
+    Error::new(
+        ErrorKind::TimedOut,
+        format_args!("no reply came in {timeout:?}; the request may still be handled"),
+    )
 }

@@ -9,6 +9,8 @@ use std::time::{Duration, Instant};
 use drain::Drain;
 use flights::{Flight, Flights};
 use inbox::Inbox;
+#[cfg(feature = "tokio")]
+pub(crate) use inbox::no_reply_in;
 
 use super::{ReplyQueue, RequestOptions, SendOptions};
 use crate::queue::{Destination, put};
@@ -81,7 +83,7 @@ impl Requester {
                 connection.core.monitor.breaks(),
                 (connection.health().queue_manager, inbox.queue.name()),
             ),
-            drain: Drain::new(options.drain_every, connection.options()),
+            drain: Drain::new(&options, connection.options()),
             last_id: MessageId::new_series()?,
             flights: Flights::default(),
             finished: VecDeque::new(),
@@ -254,7 +256,13 @@ impl Requester {
 
     /// Waits up to `wait` for one reply, and ends the requests that can no longer get theirs.
     pub(crate) fn advance(&mut self, wait: Duration) -> Result<()> {
+        let oldest = self.flights.oldest().map(|(id, flight)| (id, flight.sent));
         let ended = self.inbox.collect(&mut self.flights, wait, self.options.scope)?;
+        if let Some((_, sent)) =
+            oldest.filter(|(id, _)| ended.iter().any(|reply| reply.request == *id && reply.outcome.is_ok()))
+        {
+            self.drain.note_reply(sent);
+        }
         self.finished.extend(ended);
         self.settle_reconnects();
         if self.in_flight() == 0 {
