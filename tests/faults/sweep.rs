@@ -14,6 +14,7 @@ use crate::support::*;
 const SUBJECT: &str = "subject";
 const MESSAGES: [&str; 3] = ["a", "b", "c"];
 const MARKERS: &str = "MARKERS";
+const SERVICE: &str = "SERVICE";
 
 /// Runs a program that is to bring each message from Q1 to Q2 once. Returns the cuts after which it had not.
 fn sweep(cluster: &Cluster, options: &ConnectOptions, program: impl Fn(ConnectOptions)) -> Vec<String> {
@@ -68,11 +69,13 @@ fn more_to_move(moved: Result<bool>) -> bool {
     })
 }
 
+/// Reads the status anew, since the one that `wait_until` passes is older than what its condition looked at.
+fn is_at_rest(cluster: &Cluster) -> bool {
+    cluster.status().connections().all(|connection| !connection.in_transaction)
+}
+
 fn until_all_arrive(cluster: &Cluster) {
-    cluster.wait_until(|status| {
-        cluster.depth("QM1", Q2) >= MESSAGES.len()
-            && status.connections().all(|connection| !connection.in_transaction)
-    });
+    cluster.wait_until(|_| cluster.depth("QM1", Q2) >= MESSAGES.len() && is_at_rest(cluster));
 }
 
 fn run_async(program: impl Future<Output = ()>) {
@@ -151,31 +154,35 @@ fn a_consumer() {
     });
 }
 
+/// Like `survives`, beside a responder on SERVICE that echoes each request. If `records`, it also puts it on Q2.
+fn survives_asking(records: bool, program: impl Fn(&Cluster, ConnectOptions, Vec<Message>) + Sync) {
+    in_every_world(|cluster, options| {
+        cluster.define_queue(mqi_stub::QueueDefinition::local(SERVICE));
+        let connect = || cluster.connect_options().connect().unwrap();
+        let handled = connect().open_output(Q2).unwrap();
+        let _serving = Serving::start(Responder::new(connect(), SERVICE).unwrap(), move |request| {
+            records.then(|| handled.put(request.body())).transpose()?;
+            Ok(request.body().to_vec())
+        });
+        assert_eq!(
+            sweep(cluster, &options, |options| program(cluster, options, own_messages(cluster))),
+            [""; 0]
+        );
+    });
+}
+
 /// A request that is not safe to resend is handled at most once, and once exactly if its outcome is known.
 #[test]
 fn a_requester_of_persistent_requests() {
-    survives(|cluster, options| {
-        let requests = own_messages(cluster);
-        let side = cluster.connect_options().connect().unwrap();
-        let handled = side.open_output(Q2).unwrap();
-        let _serving = Serving::start(
-            Responder::new(cluster.connect_options().connect().unwrap(), Q1).unwrap(),
-            move |request| {
-                handled.put(request.body())?;
-                Ok(request.body().to_vec())
-            },
-        );
+    survives_asking(true, |cluster, options, requests| {
         let replies = RequestOptions::new().replies(ReplyQueue::Permanent(Q3.into())).timeout(PATIENCE);
-        let mut requester = Requester::with_options(&options.connect().unwrap(), Q1, replies).unwrap();
+        let mut requester = Requester::with_options(&options.connect().unwrap(), SERVICE, replies).unwrap();
         for request in requests {
             match requester.request(&request) {
                 Ok(reply) => assert_eq!(reply.body(), request.body()),
                 Err(error) => {
                     assert_eq!(error.kind(), ErrorKind::OutcomeUnknown, "{error}");
-                    cluster.wait_until(|status| {
-                        cluster.depth("QM1", Q1) == 0
-                            && status.connections().all(|connection| !connection.in_transaction)
-                    });
+                    cluster.wait_until(|_| cluster.depth("QM1", SERVICE) == 0 && is_at_rest(cluster));
                     if !texts(cluster, Q2).contains(&request.text().unwrap().into_owned()) {
                         requester.request(&request).unwrap();
                     }
@@ -185,49 +192,38 @@ fn a_requester_of_persistent_requests() {
     });
 }
 
-/// Runs `ask` against an echoing responder, and records on Q2 the replies that it returns.
-fn with_echo(cluster: &Cluster, ask: impl FnOnce(RequestOptions) -> Vec<Message>) {
-    own_messages(cluster);
+fn record_replies(cluster: &Cluster, replies: impl IntoIterator<Item = Message>) {
     let side = cluster.connect_options().connect().unwrap();
-    let serving = Serving::start(
-        Responder::new(cluster.connect_options().connect().unwrap(), Q1).unwrap(),
-        |request| Ok(request.body().to_vec()),
-    );
-    let replies = ask(RequestOptions::new().resend().timeout(PATIENCE));
-    replies.iter().for_each(|reply| _ = side.put_one(Q2, reply.body()).unwrap());
-    drop(serving);
-    own_messages(cluster);
+    replies.into_iter().for_each(|reply| _ = side.put_one(Q2, reply.body()).unwrap());
+}
+
+fn resending() -> RequestOptions {
+    RequestOptions::new().resend().timeout(PATIENCE)
 }
 
 #[test]
 fn a_pipelined_requester() {
-    for adjust in [std::convert::identity, RequestOptions::syncpoint] {
-        survives(|cluster, options| {
-            with_echo(cluster, |requests| {
-                let mut requester =
-                    Requester::with_options(&options.connect().unwrap(), Q1, adjust(requests)).unwrap();
-                MESSAGES.iter().for_each(|text| _ = requester.send(text).unwrap());
-                std::iter::from_fn(|| requester.next_reply().unwrap())
-                    .map(|reply| reply.outcome.unwrap())
-                    .collect()
-            });
+    for requests in [resending(), resending().syncpoint()] {
+        survives_asking(false, |cluster, options, _| {
+            let mut requester =
+                Requester::with_options(&options.connect().unwrap(), SERVICE, requests.clone()).unwrap();
+            MESSAGES.iter().for_each(|text| _ = requester.send(text).unwrap());
+            record_replies(
+                cluster,
+                std::iter::from_fn(|| requester.next_reply().unwrap()).map(|reply| reply.outcome.unwrap()),
+            );
         });
     }
 }
 
 #[test]
 fn an_async_requester() {
-    survives(|cluster, options| {
-        with_echo(cluster, |requests| {
-            let mut replies = Vec::new();
-            run_async(async {
-                let conn = aio::Connection::connect(&options).await.unwrap();
-                let requester = aio::Requester::with_options(&conn, Q1, requests).await.unwrap();
-                replies = futures_util::future::try_join_all(MESSAGES.map(|text| requester.request(text)))
-                    .await
-                    .unwrap();
-            });
-            replies
+    survives_asking(false, |cluster, options, _| {
+        run_async(async {
+            let conn = aio::Connection::connect(&options).await.unwrap();
+            let requester = aio::Requester::with_options(&conn, SERVICE, resending()).await.unwrap();
+            let replies = futures_util::future::try_join_all(MESSAGES.map(|text| requester.request(text)));
+            record_replies(cluster, replies.await.unwrap());
         });
     });
 }
