@@ -145,3 +145,11 @@ fn a_token_login_is_recovered_with_a_fresh_token() {
     cluster.cut_connections("QM1");
     assert_eq!((await_end(&events).reason(), conn.health().attempts), (Some(Reason::NOT_AUTHORIZED), 1));
 }
+
+#[test]
+fn connecting_leaves_mqs_signal_handling_to_the_environment() {
+    let setting = || std::env::var_os("MQS_NO_SYNC_SIGNAL_HANDLING");
+    let before = setting();
+    single().connect_options().connect().unwrap();
+    assert_eq!(setting(), before);
+}

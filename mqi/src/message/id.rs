@@ -5,6 +5,7 @@ use crate::{Error, ErrorKind, Result};
 
 /// A message, correlation or group identifier: exactly 24 bytes. It is shown and parsed as hexadecimal.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[repr(align(8))]
 pub struct MessageId(pub [u8; 24]);
 
 /// Names one message on one queue of one queue manager, even among messages with equal identifiers.

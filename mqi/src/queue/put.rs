@@ -13,7 +13,7 @@ pub(crate) enum Destination<'a> {
 }
 
 impl Destination<'_> {
-    #[inline(never)]
+    #[inline(always)]
     fn name(self) -> String {
         match self {
             Self::Open(queue) => queue.name(),
@@ -121,7 +121,7 @@ fn put_once(
         }
     };
     if warning != Reason::NONE {
-        report(warning, to);
+        report(warning, to.name());
     }
     Ok(MessageId(descriptor.MsgId))
 }
@@ -153,6 +153,6 @@ fn copy_input(from: &MQMD, to: &mut MQMD, flags: MQLONG) {
 }
 
 #[cold]
-fn report(warning: Reason, to: Destination<'_>) {
-    log::warn!("{}", Error::call("MQPUT", warning).on(to.name()));
+fn report(warning: Reason, destination: String) {
+    log::warn!("{}", Error::call("MQPUT", warning).on(destination));
 }
