@@ -48,6 +48,7 @@ impl Cancel {
         self.is_cancelled()
     }
 
+    /// A token that is cancelled, for a call that must not wait.
     pub(crate) fn already() -> &'static Self {
         static CANCELLED: LazyLock<Cancel> =
             LazyLock::new(|| Cancel(Arc::new(Token { cancelled: true.into(), ..Token::default() })));

@@ -19,7 +19,7 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `tokio` | the `aio` module: the same API for async Rust |
+//! | `tokio` | the `aio` module: connections, queues, transactions and services for async Rust |
 //! | `pool` | a pool of async connections |
 //! | `serde` | [`ConnectOptions`] from a configuration file |
 //! | `tracing` | OpenTelemetry spans, and trace context in messages |

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use mqi::sys::*;
 use mqi::*;
-use mqi_stub::{ClientLevel, Cluster, ConnectRecord, Quirks};
+use mqi_stub::{ClientLevel, Cluster, ConnectRecord, QueueDefinition, Quirks};
 
 use crate::rig::*;
 use crate::support::*;
@@ -222,4 +222,15 @@ fn no_secret_shows_in_debug_output_errors_or_the_log() {
     await_reconnected(&events);
     assert!(!format!("{conn:?} {:?}", conn.options()).contains("right"));
     assert!(was_logged(&["reconnected"]) && !was_logged(&[SECRET]));
+}
+
+#[test]
+fn a_queues_defaults_never_make_a_put_unconfirmed_and_its_binding_can_be_overridden() {
+    let cluster = Cluster::uniform(2).unwrap();
+    cluster.define_queue(QueueDefinition::local(Q1).asynchronous_puts().max_depth(0));
+    cluster.define_queue(QueueDefinition::local("BOUND").cluster_bind_on_open());
+    let conn = cluster.connect_options().reconnect(Reconnect::AnyQueueManager).connect().unwrap();
+    assert_eq!(conn.put_one(Q1, "x").unwrap_err().reason(), Some(Reason::Q_FULL));
+    assert!(conn.open_output("BOUND").unwrap_err().to_string().contains("bind on open"));
+    conn.open("BOUND", &OpenOptions::new().output().bind(Bind::NotFixed)).unwrap();
 }

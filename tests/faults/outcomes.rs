@@ -39,11 +39,8 @@ fn a_plain_get_never_loses_a_persistent_message() {
         ] {
             queue.put(persistent("x")).unwrap();
             once(cluster, verb, fault);
-            let warning = queue.get(PATIENCE).unwrap().unwrap().warning();
-            assert_eq!(
-                (warning, 1 + drain(&queue).len()),
-                ((verb == Verb::Commit).then_some(Warning::MayComeAgain), deliveries)
-            );
+            let warning = queue.get(PATIENCE).unwrap().unwrap().may_come_again();
+            assert_eq!((warning, 1 + drain(&queue).len()), (verb == Verb::Commit, deliveries));
         }
     });
 }

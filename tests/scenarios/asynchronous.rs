@@ -194,3 +194,25 @@ fn a_message_that_was_handed_over_is_committed_even_if_the_runtime_ends_at_once(
         assert!(drain(&observer).is_empty());
     }
 }
+
+#[tokio::test]
+async fn a_rejection_never_moves_another_message_with_the_same_identifier() {
+    let lane = Lane::new();
+    let (conn, backouts) = queue(&lane).await;
+    let name = lane.define([
+        Parameter::int(sys::MQIA_BACKOUT_THRESHOLD, 1),
+        Parameter::text(sys::MQCA_BACKOUT_REQ_Q_NAME, backouts.name()),
+    ]);
+    let id = |byte| mqi::MessageId([byte; 24]);
+    for (text, correlation) in [("good", 1), ("poison", 2)] {
+        conn.put_one(&name, Message::from(text).with_id(id(9)).with_correlation_id(id(correlation)))
+            .await
+            .unwrap();
+    }
+    let queue = conn.open_input(&name).await.unwrap();
+    queue.receive(GetOptions::no_wait().correlation_id(id(2))).await.unwrap().unwrap().reject().await;
+    assert_eq!(
+        (text(&queue).await, backouts.get(NO_WAIT).await.unwrap().unwrap().correlation_id()),
+        ("good".to_owned(), id(2))
+    );
+}

@@ -309,3 +309,30 @@ fn the_raw_handles_work() {
     assert_eq!(unsafe { conn.with_raw(put) }.unwrap(), (MQCC_OK, MQRC_NONE));
     assert_eq!(next_text(&queue), "raw");
 }
+
+#[test]
+fn a_put_can_renew_a_messages_identifiers() {
+    let lane = Lane::new();
+    let queue = lane.queue(&lane.connect());
+    let old = MessageId([1; 24]);
+    queue
+        .put_with(
+            Message::default().with_id(old).with_correlation_id(old),
+            &PutOptions::new().new_message_id().new_correlation_id(),
+        )
+        .unwrap();
+    let got = queue.get(NO_WAIT).unwrap().unwrap();
+    assert!([got.id(), got.correlation_id()].iter().all(|id| ![old, MessageId::NONE].contains(id)));
+}
+
+#[test]
+fn a_permanent_dynamic_queue_is_deleted_with_its_messages_only_if_that_is_asked_for() {
+    let lane = Lane::new();
+    let conn = lane.connect();
+    let queue = conn.open_output("SYSTEM.DURABLE.MODEL.QUEUE").unwrap();
+    let name = queue.name();
+    queue.put("x").unwrap();
+    assert_eq!(queue.delete().unwrap_err().reason(), Some(Reason(MQRC_Q_NOT_EMPTY)));
+    conn.open_output(&name).unwrap().delete_with_messages().unwrap();
+    assert_eq!(conn.open_output(&name).unwrap_err().reason(), Some(Reason::UNKNOWN_OBJECT_NAME));
+}

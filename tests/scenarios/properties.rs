@@ -158,5 +158,7 @@ fn a_jms_message_can_be_put_again_without_what_only_jms_may_set() {
         sorted(relayed.properties()),
         [("JMSCorrelationID", &"order-7".into()), ("trace-id", &"7".into())]
     );
-    assert!(queue.put(Message::default().with_property("JMSTimestamp", 1_i64)).is_err());
+    let mut cleared = received;
+    cleared.properties_mut().clear();
+    assert!(queue.put(cleared.with_property("JMSTimestamp", 1_i64)).is_err());
 }

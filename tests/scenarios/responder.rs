@@ -197,3 +197,46 @@ fn workers_run_at_once_and_finish_their_requests_at_shutdown() {
         (3, 3, 1)
     );
 }
+
+#[test]
+fn what_a_handler_puts_is_committed_with_its_reply_and_never_with_a_move() {
+    for batch in [1, 8] {
+        let service = Service::new(1);
+        let audit = service.lane.queue(&service.lane.connect());
+        audit.set(attributes::PUT_INHIBITED, true).unwrap();
+        ["a", "error", "b"].iter().for_each(|text| _ = service.ask(*text));
+        let (responder, tries, name) = (service.responder().batch(batch), Tries::default(), audit.name());
+        let (shutdown, handler) = (responder.canceller(), fussy(&tries));
+        let responder = responder.on_step(move |step| {
+            _ = matches!(step, Step::HandlerFailed { .. })
+                .then(|| audit.set(attributes::PUT_INHIBITED, false))
+        });
+        let audit = service.lane.connect().open_input(&name).unwrap();
+        let serving = std::thread::spawn(move || {
+            // An error type of the program's own must not hide that the queue was only inhibited.
+            responder.serve_in(|request, tx| {
+                tx.put_one(&name, request.body())
+                    .map_err(|error| error.to_string().into())
+                    .and_then(|_| handler(request))
+            })
+        });
+        assert_eq!(
+            ([(); 2].map(|()| service.reply().into_body()), service.moved().1),
+            ([b"a".to_vec(), b"b".to_vec()], "error".to_owned())
+        );
+        shutdown.cancel();
+        serving.join().unwrap().unwrap();
+        assert_eq!(drain(&audit), ["a", "b"]);
+    }
+}
+
+#[test]
+fn a_transaction_can_reply_by_itself() {
+    let service = Service::new(0);
+    let id = service.ask("ping");
+    let mut conn = service.lane.connect();
+    let requests = conn.open_input(service.requests.name()).unwrap();
+    conn.transaction(|tx| tx.get(&requests, NO_WAIT).and_then(|request| tx.reply(&request.unwrap(), "pong")))
+        .unwrap();
+    assert_eq!(service.reply().correlation_id(), id);
+}

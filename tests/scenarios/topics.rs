@@ -95,3 +95,17 @@ fn a_retained_publication_reaches_later_subscribers() {
     assert!(drain(&on_request).is_empty());
     assert_eq!((on_request.request_retained().unwrap(), next_text(&on_request)), (1, "latest".to_owned()));
 }
+
+#[test]
+fn a_publisher_can_skip_its_own_subscriptions_and_wildcards_can_be_characters() {
+    let lane = Lane::new();
+    let (conn, root) = (lane.connect(), branch());
+    let own = conn.subscribe(format!("{root}/EUR")).unwrap();
+    let other =
+        lane.connect().subscribe(SubscribeOptions::new(format!("{root}/E*")).character_wildcards()).unwrap();
+    conn.open_topic(format!("{root}/EUR"))
+        .unwrap()
+        .publish_with("1.08", &PutOptions::new().not_own_subscriptions())
+        .unwrap();
+    assert_eq!((next_text(&other), drain(&own).len()), ("1.08".to_owned(), 0));
+}

@@ -43,12 +43,10 @@ impl Delivery {
         let id = message.id();
         let move_if_spent = move |transaction: &mut crate::Transaction<'_>| {
             let queue = queue.blocking();
-            if Quarantine::DEFAULT.is_last_try(queue, &message) {
-                // Only a backout undoes what was put with the message, so it is then got anew.
-                transaction.start_over();
-                if let Some(message) = transaction.get(queue, GetOptions::no_wait().message_id(id))? {
-                    Quarantine::remove(transaction, queue, &message)?;
-                }
+            if Quarantine::DEFAULT.is_last_try(queue, &message)
+                && let Some(message) = Quarantine::take_alone(transaction, queue, &message)?
+            {
+                Quarantine::remove(transaction, queue, &message)?;
             }
             Ok(())
         };
@@ -85,6 +83,7 @@ pub(super) async fn receive(queue: &Queue, options: GetOptions) -> Result<Option
     let (mut options, token) = options.abandonable()?;
     let _abandon = CancelOnDrop::new(&token);
     let deadline = Instant::now().checked_add(options.take_wait());
+    let mut patience = LONGEST_UNCLAIMED;
     loop {
         let (offer, (offered, is_offered)) = (Arc::new(Mutex::new(None)), oneshot::channel());
         let (shared, fetch) = (
@@ -96,7 +95,7 @@ pub(super) async fn receive(queue: &Queue, options: GetOptions) -> Result<Option
             let holds_work = matches!(outcome, Ok(Some(_)));
             *lock(&shared) = Some(outcome);
             if offered.send(()).is_ok() && holds_work {
-                tokio::time::sleep(LONGEST_UNCLAIMED).await;
+                tokio::time::sleep(patience).await;
                 *lock(&shared) = None;
             }
         }));
@@ -104,6 +103,8 @@ pub(super) async fn receive(queue: &Queue, options: GetOptions) -> Result<Option
         if let Some(outcome) = lock(&offer).take() {
             return outcome;
         }
+        // Each backout counts as a try, so a caller that is only slow must get the message soon.
+        patience = patience.saturating_mul(4);
     }
 }
 

@@ -8,17 +8,23 @@ use crate::{Address, BoxError, Cancel, ConnectOptions, IntoReply, Message, Resul
 #[must_use]
 pub struct Responder(DropElsewhere<crate::Responder>);
 
+impl From<crate::Responder> for Responder {
+    fn from(responder: crate::Responder) -> Self {
+        Self(DropElsewhere::new(responder))
+    }
+}
+
 impl Responder {
     /// Connects and opens the request queue.
     pub async fn connect(options: &ConnectOptions, queue: impl Into<Address>) -> Result<Self> {
         let (options, token, address) = (options.clone(), options.cancel.child(), queue.into());
         let abandon = CancelOnDrop::new(&token);
         let open = move || crate::Responder::new(crate::Connection::open_with(&options, token)?, address);
-        offload(|| open().map(DropElsewhere::new)).await.map(Self).inspect(|_| abandon.disarm())
+        offload(|| open().map(Self::from)).await.inspect(|_| abandon.disarm())
     }
 
     fn with(self, change: impl FnOnce(crate::Responder) -> crate::Responder) -> Self {
-        Self(DropElsewhere::new(change(self.0.into_inner())))
+        change(self.0.into_inner()).into()
     }
 
     /// See [`crate::Responder::workers`].

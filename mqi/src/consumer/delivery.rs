@@ -130,16 +130,14 @@ impl Receiver {
             }
         })?;
 
-        if self.spent == Some(message.id()) {
+        if self.spent == Some(message.id()) && message.backout_count() > 0 {
             Quarantine::remove(&mut delivery, queue, message)?;
             self.spent = None;
             return Ok(());
         }
         let _span = trace::process(|| queue.name(), message);
-        contain(|| (self.callback)(message, &mut delivery)).inspect_err(|error| {
-            // A full queue or an outage is not the message's fault.
-            let is_excused =
-                delivery.is_backed_out() || error.downcast_ref().is_some_and(Error::is_retryable);
+        contain(|| (self.callback)(message, &mut delivery)).inspect_err(|_| {
+            let is_excused = delivery.take_trail().met_passing_trouble;
             if !delivery.committed && !is_excused && Quarantine::DEFAULT.is_last_try(queue, message) {
                 self.spent = Some(message.id());
             }

@@ -16,8 +16,8 @@ use crate::{BoxError, Cancel, Connection, Error, ErrorKind, GetOptions, Message,
 /// Callbacks for the queues of one connection, which MQ calls one at a time as messages arrive.
 ///
 /// Each message comes in a transaction. It is committed if the callback returns `Ok`, and backed out on an error
-/// or a panic. One that keeps failing is moved away, as by a [`Responder`](crate::Responder), unless the error is
-/// one of this crate's that [is retryable](Error::is_retryable).
+/// or a panic. One that keeps failing is moved away, as by a [`Responder`](crate::Responder), unless a call of its
+/// transaction met a [retryable](Error::is_retryable) error.
 ///
 /// Other queues of the connection stay usable: a call from another thread suspends delivery while it runs.
 /// A callback cannot use another connection whose consumers are running, since each could wait for the other.

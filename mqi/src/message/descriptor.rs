@@ -3,7 +3,7 @@
 use mqi_sys::*;
 
 use super::{Context, Expiry, Feedback, Group, Message, MessageId, MessageType, Persistence, Report};
-use crate::{Address, Ccsid, Encoding, Format, Layout, Result, field};
+use crate::{Address, Ccsid, Encoding, Error, Format, Layout, Reason, Result, field};
 
 /// Makes a getter and a builder for each field that is one MQMD value in a wrapper.
 macro_rules! plain_fields {
@@ -112,6 +112,10 @@ impl Message {
     pub fn reply_to(&self) -> Option<Address> {
         let queue = field::read_optional(&self.descriptor.ReplyToQ)?;
         Some(Address::remote(queue, field::read(&self.descriptor.ReplyToQMgr)))
+    }
+
+    pub(crate) fn reply_address(&self) -> Result<Address> {
+        self.reply_to().ok_or_else(|| Error::call("MQPUT1", Reason(MQRC_MISSING_REPLY_TO_Q)))
     }
 
     /// Sets [`reply_to`](Self::reply_to). Leave the queue manager out if the connection can move.

@@ -47,7 +47,7 @@ impl PropertyHandles {
                 count += 1;
             });
         properties.entries.truncate(count);
-        properties.were_received = count > 0;
+        properties.received = count;
         outcome
     }
 
@@ -59,14 +59,14 @@ impl PropertyHandles {
 
     fn update(&mut self, link: Link, wanted: &Properties) -> Result<MQHMSG> {
         if let Some((unsuitable, _)) =
-            self.outgoing.take_if(|(_, held)| held.were_received != wanted.were_received)
+            self.outgoing.take_if(|(_, held)| (held.received == 0) != (wanted.received == 0))
         {
             link.delete_message_handle(unsuitable)?;
         }
-        let fresh = Properties { entries: Vec::new(), were_received: wanted.were_received };
+        let fresh = Properties { entries: Vec::new(), received: wanted.received };
         let (handle, held) = match &mut self.outgoing {
             Some(outgoing) => outgoing,
-            empty => empty.insert((link.create_message_handle(!wanted.were_received)?, fresh)),
+            empty => empty.insert((link.create_message_handle(wanted.received == 0)?, fresh)),
         };
         let handle = *handle;
         copy_changes(link, handle, held, wanted).map(|()| handle).inspect_err(|_| {
@@ -86,14 +86,13 @@ impl PropertyHandles {
 }
 
 fn copy_changes(link: Link, handle: MQHMSG, held: &mut Properties, wanted: &Properties) -> Result<()> {
-    let alike =
-        held.entries.iter().zip(&wanted.entries).take_while(|(held, wanted)| held.0 == wanted.0).count();
-    for (name, _) in held.entries.drain(alike..) {
-        if !is_set_only_by_jms(&name) {
-            link.delete_property(handle, &name)?;
+    let mut count = 0;
+    for (name, value) in wanted.to_put() {
+        let index = count;
+        count += 1;
+        if held.entries.get(index).is_some_and(|(old, _)| old != name) {
+            delete_from(link, handle, held, index)?;
         }
-    }
-    for (index, (name, value)) in wanted.entries.iter().enumerate() {
         match held.entries.get_mut(index) {
             // Floats are always set, because 0.0 equals -0.0.
             Some((_, old)) if old == value && !matches!(value, Value::F32(_) | Value::F64(_)) => continue,
@@ -103,17 +102,17 @@ fn copy_changes(link: Link, handle: MQHMSG, held: &mut Properties, wanted: &Prop
             Some((_, old)) => *old = value.clone(),
             None => held.entries.push((name.clone(), value.clone())),
         }
-        if wanted.were_received && is_set_only_by_jms(name) {
-            continue;
-        }
+
         set(link, handle, name, value).map_err(|error| error.on(format_args!("the property {name:?}")))?;
     }
-    Ok(())
+    delete_from(link, handle, held, count)
 }
 
-fn is_set_only_by_jms(name: &str) -> bool {
-    name.starts_with("JMS")
-        && !["JMSCorrelationID", "JMSReplyTo", "JMSType", "JMSXGroupID", "JMSXGroupSeq"].contains(&name)
+#[inline]
+fn delete_from(link: Link, handle: MQHMSG, held: &mut Properties, first: usize) -> Result<()> {
+    held.entries.iter().skip(first).try_for_each(|(name, _)| link.delete_property(handle, name).map(drop))?;
+    held.entries.truncate(first);
+    Ok(())
 }
 
 #[inline]

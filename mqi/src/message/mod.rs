@@ -38,6 +38,7 @@ pub struct Message {
     pub(crate) body: Vec<u8>,
     pub(crate) properties: Properties,
     pub(crate) warning: Option<Warning>,
+    pub(crate) may_come_again: bool,
     pub(crate) token: MessageToken,
 }
 
@@ -54,8 +55,6 @@ pub enum Warning {
     NotConverted(Reason),
     /// The properties could not all be read.
     PropertiesMissing(Reason),
-    /// The commit of this get was interrupted, so the message may be delivered once more.
-    MayComeAgain,
     /// Any other warning of MQ's.
     Other(Reason),
 }
@@ -138,6 +137,11 @@ impl Message {
         self.warning
     }
 
+    /// Whether the commit of the get that returned this message was cut off, so that it may be delivered once more.
+    pub fn may_come_again(&self) -> bool {
+        self.may_come_again
+    }
+
     /// Names this very message on its queue, for [`GetOptions::token`](crate::GetOptions::token).
     pub fn token(&self) -> MessageToken {
         self.token
@@ -156,6 +160,7 @@ impl Message {
             body,
             properties: Properties::new(),
             warning: None,
+            may_come_again: false,
             token: MessageToken(MQMTOK_NONE),
         }
     }

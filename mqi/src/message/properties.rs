@@ -57,8 +57,9 @@ impl Value {
 #[derive(Clone, Default)]
 pub struct Properties {
     pub(super) entries: Vec<(String, Value)>,
-    /// A sender can use names that MQSETMP would refuse, and the message must still be able to move on.
-    pub(super) were_received: bool,
+    /// How many of the first entries came with a get. A sender can use names that MQSETMP would refuse, and
+    /// the message must still be able to move on.
+    pub(super) received: usize,
 }
 
 impl PartialEq for Properties {
@@ -76,10 +77,15 @@ pub(super) fn short_name(name: &[u8]) -> &[u8] {
     }
 }
 
+fn is_set_only_by_jms(name: &str) -> bool {
+    name.starts_with("JMS")
+        && !["JMSCorrelationID", "JMSReplyTo", "JMSType", "JMSXGroupID", "JMSXGroupSeq"].contains(&name)
+}
+
 impl Properties {
     /// No properties.
     pub const fn new() -> Self {
-        Self { entries: Vec::new(), were_received: false }
+        Self { entries: Vec::new(), received: 0 }
     }
 
     #[inline]
@@ -110,7 +116,9 @@ impl Properties {
 
     /// Removes a property, and returns its value.
     pub fn remove(&mut self, name: &str) -> Option<Value> {
-        self.position(name).map(|at| self.entries.remove(at).1)
+        let at = self.position(name)?;
+        self.received -= usize::from(at < self.received);
+        Some(self.entries.remove(at).1)
     }
 
     /// Removes every property.
@@ -118,7 +126,15 @@ impl Properties {
     pub fn clear(&mut self) {
         if !self.is_empty() {
             self.entries.clear();
+            self.received = 0;
         }
+    }
+
+    /// What a put sets.
+    pub(super) fn to_put(&self) -> impl Iterator<Item = &(String, Value)> {
+        let is_kept =
+            |(at, (name, _)): &(usize, &(String, Value))| *at >= self.received || !is_set_only_by_jms(name);
+        self.entries.iter().enumerate().filter(is_kept).map(|(_, entry)| entry)
     }
 
     /// Each name and value.

@@ -28,6 +28,7 @@ use crate::{BoxError, Cancel, Connection, Event, Library, Result, RetryPolicy};
 /// In every mode but [`Disabled`](Self::Disabled), this crate recovers the connection where MQ does not.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
+#[non_exhaustive]
 pub enum Reconnect {
     /// As the channel definition or `mqclient.ini` says.
     #[default]

@@ -142,11 +142,6 @@ impl Pcf {
     pub fn reason(&self) -> Reason {
         self.reason
     }
-
-    /// The parameters, without the header.
-    pub fn into_parameters(self) -> Parameters {
-        self.parameters
-    }
 }
 
 impl Deref for Pcf {

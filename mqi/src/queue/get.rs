@@ -118,7 +118,7 @@ impl Queue {
         if milliseconds != 0 {
             (used.Options, used.WaitInterval) = (flags | MQGMO_WAIT, milliseconds as MQLONG);
         }
-        message.warning = None;
+        (message.warning, message.may_come_again) = (None, false);
         match link.get(object.handle, &mut message.descriptor, used, &mut message.body, room) {
             Ok((Reason::NONE, length)) => object.buffer.fitted(length),
             unusual => match interpret(unusual, object, message, flags)? {
@@ -154,7 +154,7 @@ impl Queue {
         match session.link.commit() {
             Err(error) if !error.is(Reason::BACKED_OUT) => {
                 log::warn!("message {} from {} may be delivered again: {error}", message.id(), self.name());
-                message.warning = Some(Warning::MayComeAgain);
+                message.may_come_again = true;
                 self.core.judge(session, Effect::Repeatable, error)
             }
             outcome => outcome,

@@ -9,6 +9,7 @@ use crate::{Cancel, Ccsid, Error, MessageId, MessageToken, Result};
 
 /// Which message a browse reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Browse {
     /// The first, which moves the cursor there.
     First,

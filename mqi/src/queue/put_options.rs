@@ -6,6 +6,7 @@ use crate::{Error, Queue, Result};
 ///
 /// All but `None` need authority, and a queue opened with [`allow_context`](crate::OpenOptions::allow_context).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum ContextMode {
     /// It is left blank.
     None,

@@ -19,11 +19,11 @@ impl Core {
         }
         let _impatient = self.refuse_to_wait();
         // A consumer's backout cannot be put off, or it would undo the next delivery.
-        let must_wait =
+        let is_deferred =
             if self.is_in_callback() { self.monitor.has(Alert::Down) } else { self.monitor.is_interrupted() };
         if self.could_deadlock() {
             self.attend(|_| Ok(()));
-        } else if !must_wait {
+        } else if !is_deferred {
             self.do_chores(&mut self.turn(false));
             self.heed_quiesce();
         }

@@ -76,7 +76,7 @@ impl Core {
         let wait = match self.options.retry {
             // A move gets one try even after a cancel, so that work in hand can finish.
             _ if rebalance && !self.monitor.is_interrupted() => Some(proposed),
-            _ if self.cancel.is_cancelled() || self.is_dropping_something() => None,
+            _ if self.cancel.is_cancelled() || self.has_impatient_caller() => None,
             _ if rebalance => Some(proposed),
             // MQ was given one host of the list, and would never try the others.
             _ if self.targets.len() > 1 => None,

@@ -5,6 +5,7 @@ use crate::{Error, Result};
 
 /// When to stop trying. A retry is one more pass over the host list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Limit {
     /// No retry: a first connect makes one pass, and a broken connection is not recovered.
     None,
@@ -23,6 +24,7 @@ pub enum Limit {
     derive(serde::Serialize, serde::Deserialize),
     serde(rename_all = "snake_case", deny_unknown_fields)
 )]
+#[non_exhaustive]
 pub enum Backoff {
     /// Always this long.
     Fixed(#[cfg_attr(feature = "serde", serde(with = "crate::options::duration"))] Duration),

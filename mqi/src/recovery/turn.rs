@@ -29,7 +29,7 @@ pub(crate) struct Turns {
     outside: Mutex<()>,
     callback: Mutex<()>,
     waiting: AtomicUsize,
-    dropping: AtomicUsize,
+    impatient: AtomicUsize,
     hurried: AtomicBool,
     slice: AtomicU32,
 }
@@ -40,7 +40,7 @@ impl Default for Turns {
             outside: Mutex::default(),
             callback: Mutex::default(),
             waiting: AtomicUsize::new(0),
-            dropping: AtomicUsize::new(0),
+            impatient: AtomicUsize::new(0),
             hurried: AtomicBool::new(false),
             slice: AtomicU32::new(LONGEST_SLICE),
         }
@@ -100,8 +100,8 @@ impl Core {
         consumer(!matches!(gate, Err(TryLockError::WouldBlock)));
     }
 
-    /// While the result lives, MQ's own reconnection is told to give up, since it would hold a `Drop` for as
-    /// long as the outage lasts. This crate's recovery takes over.
+    /// While the result lives, MQ's own reconnection is told to give up, since it would hold a `Drop`, or a change to the
+    /// consumers' flow, for as long as the outage lasts. This crate's recovery takes over.
     pub(crate) fn refuse_to_wait(&self) -> impl Drop {
         struct Counted<'a>(&'a AtomicUsize);
         impl Drop for Counted<'_> {
@@ -109,12 +109,12 @@ impl Core {
                 self.0.fetch_sub(1, SeqCst);
             }
         }
-        self.turns.dropping.fetch_add(1, SeqCst);
-        Counted(&self.turns.dropping)
+        self.turns.impatient.fetch_add(1, SeqCst);
+        Counted(&self.turns.impatient)
     }
 
-    pub(super) fn is_dropping_something(&self) -> bool {
-        self.turns.dropping.load(SeqCst) > 0
+    pub(super) fn has_impatient_caller(&self) -> bool {
+        self.turns.impatient.load(SeqCst) > 0
     }
 
     /// `patient` marks a get that has been waiting already, and so does not shorten another's slices.

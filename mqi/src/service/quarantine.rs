@@ -5,8 +5,8 @@ use mqi_sys::*;
 use crate::attributes::{self, Attribute, Subject};
 use crate::headers::DeadLetterHeader;
 use crate::{
-    ContextMode, Encoding, Error, ErrorKind, Format, Layout, Message, PutOptions, Queue, Reason, Report,
-    Result, Transaction,
+    ContextMode, Encoding, Error, ErrorKind, Format, GetOptions, Layout, Message, MessageId, PutOptions,
+    Queue, Reason, Report, Result, Transaction,
 };
 
 /// A message can be backed out through no fault of its own, by a reconnect or with its batch, so the count
@@ -42,6 +42,21 @@ impl Quarantine {
             Some(threshold @ 1..) => threshold as u32,
             _ => self.default_threshold,
         }
+    }
+
+    /// Backs out, which alone undoes what was put with `message`, and gets it again if it is still next of its kind.
+    pub(crate) fn take_alone(
+        transaction: &mut Transaction<'_>,
+        queue: &Queue,
+        message: &Message,
+    ) -> Result<Option<Message>> {
+        transaction.start_over();
+        // A message token would be exact, but MQ refuses one on a connection that can move.
+        let same = match (GetOptions::no_wait().message_id(message.id()), message.correlation_id()) {
+            (options, MessageId::NONE) => options,
+            (options, id) => options.correlation_id(id),
+        };
+        Ok(transaction.get(queue, same)?.filter(|again| again.backout_count() > message.backout_count()))
     }
 
     /// Moves a message that has had its last try, and commits.

@@ -4,6 +4,7 @@ use crate::queue::Scope;
 
 /// Where a [`Requester`](crate::Requester)'s replies come.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum ReplyQueue {
     /// A temporary dynamic queue from this model. It takes no persistent reply, and a reconnect empties it.
     Temporary(String),

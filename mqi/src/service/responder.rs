@@ -4,7 +4,9 @@ use std::{fmt, thread};
 use super::Quarantine;
 use super::worker::Worker;
 use crate::sync::no_thread;
-use crate::{Address, BoxError, Cancel, Connection, Error, Message, OpenOptions, Queue, Reason, Result};
+use crate::{
+    Address, BoxError, Cancel, Connection, Error, Message, OpenOptions, Queue, Reason, Result, Transaction,
+};
 
 /// Answers the requests on a queue. Each is got, handled and answered in one unit of work.
 ///
@@ -142,13 +144,29 @@ impl Responder {
     ///
     /// `handler` can run more than once for a request, since a backout cannot undo what it did.
     pub fn serve<R: IntoReply>(self, handler: impl Fn(&Message) -> Result<R, BoxError> + Sync) -> Result<()> {
+        self.serve_in(|request, _| handler(request))
+    }
+
+    /// Like [`serve`](Self::serve), for a handler that puts more messages in the request's unit of work.
+    ///
+    /// Each worker has its own connection, so use [`Transaction::put_one`]. A handler that fails after a
+    /// [retryable](Error::is_retryable) error of the transaction, such as a full queue, uses up no try.
+    pub fn serve_in<R: IntoReply>(
+        self,
+        handler: impl Fn(&Message, &mut Transaction<'_>) -> Result<R, BoxError> + Sync,
+    ) -> Result<()> {
         let Self { queue, connection, workers, settings } = self;
         if workers == 0 || settings.batch == 0 || settings.quarantine.default_threshold == 0 {
             return Err(Error::invalid(
                 "the workers, the batch size and the backout threshold must each be at least 1",
             ));
         }
-        let handler = |request: &Message| handler(request).map(R::into_reply);
+        let handler = |request: &Message, transaction: &mut Transaction<'_>| {
+            handler(request, transaction).map(R::into_reply)
+        };
+        if settings.batch > 1 && settings.syncpoint_if_persistent {
+            return Err(Error::invalid("a batch needs all its requests under syncpoint"));
+        }
         let (options, name) = (connection.options().clone(), queue.name());
         let work = |start: Result<(Connection, Queue)>| {
             // The service never limps on unnoticed with fewer workers, even after a panic.

@@ -9,8 +9,9 @@ use super::intake::Intake;
 use super::responder::{Settings, Step};
 use crate::queue::{Destination, Scope, put};
 use crate::sync::contain;
+use crate::transaction::Trail;
 use crate::{
-    Backoff, BoxError, Connection, Error, ErrorKind, Feedback, GetOptions, Message, MessageType, Payload,
+    Backoff, BoxError, Connection, ErrorKind, Feedback, GetOptions, Message, MessageType, Payload,
     Persistence, PutOptions, Queue, Reason, Report, Result, Transaction, trace,
 };
 
@@ -21,7 +22,7 @@ const LONGEST_BATCH: Duration = Duration::from_millis(100);
 const BETWEEN_TRIES: Backoff =
     Backoff::Exponential { first: Duration::from_millis(200), cap: Duration::from_secs(10) };
 
-type Handler<'a> = &'a (dyn Fn(&Message) -> Result<Option<Message>, BoxError> + Sync);
+type Handler<'a> = &'a (dyn Fn(&Message, &mut Transaction<'_>) -> Result<Option<Message>, BoxError> + Sync);
 
 pub(super) struct Worker<'a> {
     intake: Intake,
@@ -32,6 +33,8 @@ pub(super) struct Worker<'a> {
     /// Since the last answer. Moving a request away does not reset it, so a handler that fails for every
     /// request empties the queue ever more slowly.
     failures: u64,
+    /// Whether the last handler failed on passing trouble, whose backouts are not the request's doing.
+    is_held_up: bool,
 }
 
 /// What a commit will have done with a request.
@@ -45,7 +48,14 @@ impl<'a> Worker<'a> {
         let options = GetOptions::no_wait().cancel_with(&settings.shutdown);
         let options =
             if settings.syncpoint_if_persistent { options.syncpoint_if_persistent() } else { options };
-        Self { intake: Intake::new(queue, options), settings, handler, singly: 0, failures: 0 }
+        Self {
+            intake: Intake::new(queue, options),
+            settings,
+            handler,
+            singly: 0,
+            failures: 0,
+            is_held_up: false,
+        }
     }
 
     pub(super) fn run(mut self, mut connection: Connection) -> Result<()> {
@@ -138,11 +148,16 @@ impl<'a> Worker<'a> {
         let is_in_work =
             !self.settings.syncpoint_if_persistent || request.persistence() == Persistence::Persistent;
         let mut sender = Sender { transaction, queue, request, is_in_work };
-        let (reason, may_pass) = if quarantine.is_hopeless(queue, request) {
+        let mut trail = Trail::default();
+        let (reason, may_pass) = if !self.is_held_up && quarantine.is_hopeless(queue, request) {
             (Quarantine::REASON, false)
         } else {
             let _span = trace::process(|| queue.name(), request);
-            match contain(|| (self.handler)(request)) {
+            sender.transaction.take_trail();
+            let outcome = contain(|| (self.handler)(request, sender.transaction));
+            trail = sender.transaction.take_trail();
+            self.is_held_up = outcome.is_err() && trail.met_passing_trouble;
+            match outcome {
                 Err(error) => {
                     self.settings.tell(Step::HandlerFailed { request, error: &error });
                     (Quarantine::REASON, true)
@@ -168,7 +183,17 @@ impl<'a> Worker<'a> {
         // A failure during shutdown may be the shutdown's doing.
         if may_pass
             && is_in_work
-            && (self.settings.shutdown.is_cancelled() || !quarantine.is_last_try(queue, request))
+            && (self.is_held_up
+                || self.settings.shutdown.is_cancelled()
+                || !quarantine.is_last_try(queue, request))
+        {
+            return Ok(None);
+        }
+        // What the handler put must not be committed with the move.
+        if trail.was_used && !is_in_work {
+            sender.transaction.start_over();
+        } else if trail.was_used
+            && (in_batch || Quarantine::take_alone(sender.transaction, queue, request)?.is_none())
         {
             return Ok(None);
         }
@@ -199,11 +224,7 @@ impl Sender<'_, '_> {
     fn answer(&mut self, reply: Option<Message>, in_batch: bool) -> Result<bool> {
         let replied = reply.is_some();
         if let Some(reply) = reply {
-            let options = if in_batch && self.is_in_work {
-                PutOptions::new().asynchronous()
-            } else {
-                PutOptions::new()
-            };
+            let options = if in_batch { PutOptions::new().asynchronous() } else { PutOptions::new() };
             self.send(&self.request.reply(reply), &options)?;
         }
         self.report(Report::SUCCESS, Feedback::SUCCEEDED)?;
@@ -227,8 +248,7 @@ impl Sender<'_, '_> {
     }
 
     fn send(&mut self, message: &Message, options: &PutOptions<'_>) -> Result<()> {
-        let to =
-            self.request.reply_to().ok_or_else(|| Error::call("MQPUT1", Reason(MQRC_MISSING_REPLY_TO_Q)))?;
+        let to = self.request.reply_address()?;
         match self.is_in_work {
             true => self.transaction.put_one_with(to, message, options),
             false => put(

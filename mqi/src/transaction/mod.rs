@@ -31,9 +31,18 @@ pub struct Transaction<'c> {
     /// Whether there may be anything to commit or back out.
     touched: bool,
     backed_out: bool,
+    trail: Trail,
     /// Ends the waits of a transaction that nobody awaits any more.
     abandoned: Option<Cancel>,
     sightings: Vec<(DuplicateFilter, MessageId)>,
+}
+
+/// What a handler did with its transaction, whatever error it made of that.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Trail {
+    pub(crate) was_used: bool,
+    /// As a full queue or an outage, which is no fault of the message being handled.
+    pub(crate) met_passing_trouble: bool,
 }
 
 impl Connection {
@@ -102,6 +111,7 @@ impl Transaction<'_> {
             open: None,
             touched: false,
             backed_out: false,
+            trail: Trail::default(),
             abandoned: None,
             sightings: Vec::new(),
         }
@@ -113,15 +123,15 @@ impl Transaction<'_> {
     }
 
     /// Backs out, and leaves the transaction empty.
-    #[cfg(feature = "tokio")]
     pub(crate) fn start_over(&mut self) {
         self.core.leave_chore(Chore::BackOut);
         (self.touched, self.backed_out) = (false, false);
         self.sightings.clear();
     }
 
-    pub(crate) fn is_backed_out(&self) -> bool {
-        self.backed_out
+    /// What has happened since this was last called.
+    pub(crate) fn take_trail(&mut self) -> Trail {
+        std::mem::take(&mut self.trail)
     }
 
     pub(crate) fn touch(&mut self) -> &SharedCore {
@@ -134,7 +144,11 @@ impl Transaction<'_> {
         if self.backed_out {
             return Err(Error::backed_out());
         }
-        call(self.touch()).inspect_err(|error| self.backed_out |= error.kind() == ErrorKind::BackedOut)
+        self.trail.was_used = true;
+        call(self.touch()).inspect_err(|error| {
+            self.backed_out |= error.kind() == ErrorKind::BackedOut;
+            self.trail.met_passing_trouble |= error.is_retryable();
+        })
     }
 
     /// Gets the next message. A `Duration` says how long to wait for one.
@@ -190,6 +204,11 @@ impl Transaction<'_> {
         self.call(|core| {
             put(core, Destination::Named(&address, &object), &payload.parts(), options, Scope::InTransaction)
         })
+    }
+
+    /// Puts the [reply](Message::reply) to `request`, where that asks for it.
+    pub fn reply(&mut self, request: &Message, body: impl Into<Message>) -> Result<MessageId> {
+        self.put_one(request.reply_address()?, request.reply(body))
     }
 
     /// Publishes a message.
