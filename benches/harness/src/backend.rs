@@ -14,6 +14,7 @@ use crate::sample::{Sample, read_clock};
 use crate::table::Target;
 
 pub const BODY: [u8; 1000] = [b'm'; 1000];
+pub static LARGE_BODY: [u8; 256_000] = [b'm'; 256_000];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -50,7 +51,7 @@ impl Backend {
         Ok(backend)
     }
 
-    pub fn connect(&self) -> Result<Connection> {
+    pub fn options(&self) -> ConnectOptions {
         let mut options = match &self.cluster {
             Some(cluster) => cluster.connect_options(),
             None => ConnectOptions::new(&self.site.queue_manager),
@@ -58,7 +59,11 @@ impl Backend {
         if let Some((user, password)) = &self.site.credentials {
             options = options.user(user, password.as_str());
         }
-        Ok(options.connect()?)
+        options
+    }
+
+    pub fn connect(&self) -> Result<Connection> {
+        Ok(self.options().connect()?)
     }
 
     /// A connection, with the queue open both ways.

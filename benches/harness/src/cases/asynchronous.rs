@@ -1,22 +1,22 @@
 //! The async API against the blocking one, one call at a time, from a task on a multi-threaded runtime.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::{Context, Result};
+use futures_util::StreamExt;
 use mqi::{Message, aio};
 use tokio::runtime::Runtime;
 
+use super::loops::{COUNT, WAIT, between, putting, time, time_committed_gets, time_puts};
 use super::requester;
 use crate::Settings;
-use crate::backend::{BODY, Backend, both_ways, drain, fill};
+use crate::backend::{BODY, Backend, LARGE_BODY, both_ways};
 use crate::child::Echo;
 use crate::sample::{Sample, Series, interleave};
 use crate::table::Row;
-use crate::table::Target::AtLeast;
+use crate::table::Target::{self, AtLeast};
 
-const COUNT: usize = 20;
-const WAIT: Duration = Duration::from_secs(10);
+const AS_FAST: Target = AtLeast(0.9);
 
 struct Async<'a> {
     backend: &'a Backend,
@@ -41,47 +41,78 @@ impl<'a> Async<'a> {
         step: impl Fn(Arc<Link>) -> F + Send + 'static,
     ) -> Result<Sample> {
         let link = Arc::clone(&self.link);
-        let task = async move {
+        self.time_task(async move {
             for _ in 0..COUNT {
                 step(Arc::clone(&link)).await?;
             }
+            // A get commits in the background, and the next unit of work waits for that.
+            drop(link.connection.begin().await);
             Ok(())
-        };
+        })
+    }
+
+    fn time_task(&self, task: impl Future<Output = Result<()>> + Send + 'static) -> Result<Sample> {
         self.backend.time(COUNT, || self.runtime.block_on(self.runtime.spawn(task))?)
     }
 
     fn row(&self, label: &str, asynchronous: &Series, blocking: &Series) -> Row {
-        asynchronous.rate_row(label, "blocking", blocking).target(self.backend.with_latency(AtLeast(0.9)))
+        asynchronous.rate_row(label, "blocking", blocking).target(self.backend.with_latency(AS_FAST))
     }
 }
 
-fn time(backend: &Backend, mut step: impl FnMut() -> Result<()>) -> Result<Sample> {
-    backend.time(COUNT, || (0..COUNT).try_for_each(|_| step()))
-}
-
-/// Runs `work` with `count` messages on the queue, and checks that it leaves `left`.
-fn between(
-    backend: &Backend,
-    (message, count): (&Message, usize),
-    left: usize,
-    work: impl FnOnce() -> Result<Sample>,
-) -> Result<Sample> {
-    let (mut connection, queue) = backend.open()?;
-    fill(&mut connection, &queue, message, count)?;
-    let sample = work()?;
-    drain(&mut connection, &queue, left).map(|()| sample)
-}
-
 pub fn put(settings: Settings, backend: &Backend) -> Result<Vec<Row>> {
-    let (side, (_, queue), nothing) = (Async::open(backend)?, backend.open()?, (&Message::default(), 0));
-    let put = async |link: Arc<Link>| Ok(link.queue.put(&BODY).await.map(drop)?);
+    Ok(vec![compare_puts(settings, backend, &BODY)?.target(backend.with_latency(AS_FAST))])
+}
+
+pub fn large_put(settings: Settings, backend: &Backend) -> Result<Vec<Row>> {
+    Ok(vec![compare_puts(settings, backend, &LARGE_BODY)?])
+}
+
+fn compare_puts(settings: Settings, backend: &Backend, body: &'static [u8]) -> Result<Row> {
+    let (side, (_, queue)) = (Async::open(backend)?, backend.open()?);
+    let put = move |link: Arc<Link>| async move { Ok(link.queue.put(body).await.map(drop)?) };
     let [asynchronous, blocking] = interleave(
         settings.rounds(),
-        [&mut || between(backend, nothing, COUNT, || side.time(put)), &mut || {
-            between(backend, nothing, COUNT, || time(backend, || Ok(queue.put(BODY).map(drop)?)))
+        [&mut || putting(backend, || side.time(put)), &mut || time_puts(backend, || queue.put(body))],
+    )?;
+    Ok(asynchronous.rate_row("put", "blocking", &blocking))
+}
+
+/// One task borrows for every put, so that the cost of a loan shows.
+pub fn pool(settings: Settings, backend: &Backend) -> Result<Vec<Row>> {
+    let (side, connection, name) = (Async::open(backend)?, backend.connect()?, &backend.site.queue);
+    let pool = aio::pool(backend.options(), 4)?;
+    let put = {
+        let name = name.clone();
+        move |_| {
+            let (pool, name) = (pool.clone(), name.clone());
+            async move { Ok(pool.get().await?.put_one(&name, &BODY).await.map(drop)?) }
+        }
+    };
+    let [pooled, blocking] = interleave(
+        settings.rounds(),
+        [&mut || putting(backend, || side.time(put.clone())), &mut || {
+            time_puts(backend, || connection.put_one(name, BODY))
         }],
     )?;
-    Ok(vec![side.row("put", &asynchronous, &blocking)])
+    Ok(vec![pooled.rate_row("borrow, put_one", "blocking put_one", &blocking)])
+}
+
+pub fn stream(settings: Settings, backend: &Backend) -> Result<Vec<Row>> {
+    let (side, backlog) = (Async::open(backend)?, (&Message::from(&BODY).persistent(), COUNT));
+    let acknowledge_all = async |link: Arc<Link>| {
+        let mut deliveries = link.queue.messages().take(COUNT);
+        while let Some(delivery) = deliveries.next().await {
+            delivery?.acknowledge().await?;
+        }
+        Ok(())
+    };
+    let stream = || side.time_task(acknowledge_all(Arc::clone(&side.link)));
+    let [streamed, plain] = interleave(
+        settings.rounds(),
+        [&mut || between(backend, backlog, 0, stream), &mut || time_committed_gets(backend, backlog.0)],
+    )?;
+    Ok(vec![streamed.rate_row("next, acknowledge", "get, commit", &plain)])
 }
 
 /// An async get commits every message, where a blocking one commits only the persistent ones.

@@ -3,8 +3,9 @@
 use anyhow::Result;
 use mqi::Message;
 
+use super::loops::{COUNT, putting, time_puts};
 use crate::Settings;
-use crate::backend::{BODY, Backend, drain, fill};
+use crate::backend::{BODY, Backend, LARGE_BODY, drain, fill};
 use crate::c_loops::CLoops;
 use crate::sample::interleave;
 use crate::table::Row;
@@ -41,4 +42,14 @@ pub fn run(settings: Settings, backend: &Backend) -> Result<Vec<Row>> {
         ours.rate_row(&label, "C", &tuned).target(backend.with_latency(AtLeast(0.9))),
         ours.rate_row(&label, "C with MQSTAT", &with_status),
     ])
+}
+
+pub fn large(settings: Settings, backend: &Backend) -> Result<Vec<Row>> {
+    let (message, (mut connection, queue)) = (Message::from(&LARGE_BODY).persistent(), backend.open()?);
+    let mut put_all = || backend.time(COUNT, || fill(&mut connection, &queue, &message, COUNT));
+    let [ours, plain] = interleave(
+        settings.rounds(),
+        [&mut || putting(backend, &mut put_all), &mut || time_puts(backend, || queue.put(&message))],
+    )?;
+    Ok(vec![ours.rate_row(format!("put_all of {COUNT}"), "plain puts", &plain)])
 }

@@ -5,7 +5,9 @@ mod batch;
 mod binding;
 mod build;
 pub mod idle;
+mod interfaces;
 mod large;
+mod loops;
 mod parsing;
 mod programs;
 mod put_get;
@@ -57,6 +59,19 @@ const AT_ONE_LATENCY: [(&str, OnBackend); 4] = [
     ("idle", idle::run),
 ];
 
+const UNJUDGED: [(&str, OnBackend); 10] = [
+    ("interface/consumers", interfaces::consumers),
+    ("interface/topics", interfaces::topics),
+    ("interface/exactly-once", interfaces::exactly_once),
+    ("interface/stream", asynchronous::stream),
+    ("interface/async-responder", responder::asynchronous),
+    ("interface/pool", asynchronous::pool),
+    ("256kB/batch", batch::large),
+    ("256kB/responder", responder::large),
+    ("256kB/requester", requester::large),
+    ("256kB/async-put", asynchronous::large_put),
+];
+
 const PROGRAMS: [(&str, OnBackend); 2] =
     [("mqresponder", programs::mqresponder), ("mqrequester", programs::mqrequester)];
 
@@ -66,13 +81,14 @@ const ON_STUB_ONLY: [(&str, Alone); 2] = [("large", large::run), ("recovery", re
 pub fn all(settings: Settings) -> Vec<Case> {
     let alone =
         |(name, run): (&str, Alone)| Case { name: name.to_owned(), run: Box::new(move || run(settings)) };
-    let on = |kind, (name, run): (&str, OnBackend)| Case {
+    let with = |settings, kind, (name, run): (&str, OnBackend)| Case {
         name: match kind {
             Kind::Stub { latency_ms } => format!("{name}@{latency_ms}ms"),
             Kind::Real => name.to_owned(),
         },
         run: Box::new(move || run(settings, &Backend::start(kind)?)),
     };
+    let on = |kind, case| with(settings, kind, case);
     if settings.real {
         return AT_EACH_LATENCY.into_iter().chain(AT_ONE_LATENCY).map(|case| on(Kind::Real, case)).collect();
     }
@@ -80,6 +96,7 @@ pub fn all(settings: Settings) -> Vec<Case> {
     let mut cases = Vec::from(ON_DO_NOTHING.map(alone));
     cases.extend(AT_EACH_LATENCY.into_iter().flat_map(|case| [on(stub(0), case), on(stub(1), case)]));
     cases.extend(AT_ONE_LATENCY.map(|case| on(stub(0), case)));
+    cases.extend(UNJUDGED.map(|case| with(Settings { unjudged: true, ..settings }, stub(1), case)));
     cases.extend(PROGRAMS.map(|case| on(stub(1), case)));
     cases.extend(ON_STUB_ONLY.map(alone));
     cases.extend((!settings.quick).then(|| alone(("build", build::run))));

@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 use anyhow::{Result, ensure};
 
 use super::{requester, responder};
-use crate::backend::Backend;
+use crate::backend::{BODY, Backend};
 use crate::c_loops::CLoops;
 use crate::child::Echo;
 use crate::sample::{Sample, interleave};
@@ -18,9 +18,13 @@ pub fn mqresponder(settings: Settings, backend: &Backend) -> Result<Vec<Row>> {
     let [program, plain] = interleave(
         settings.pick(3, 11),
         [
-            &mut || responder::with_backlog(backend, count, || time(backend, "mqresponder", &flags, count)),
             &mut || {
-                responder::with_backlog(backend, count, || backend.time(count, || c.get_put_commit(count)))
+                responder::with_backlog(backend, &BODY, count, || time(backend, "mqresponder", &flags, count))
+            },
+            &mut || {
+                responder::with_backlog(backend, &BODY, count, || {
+                    backend.time(count, || c.get_put_commit(count))
+                })
             },
         ],
     )?;

@@ -1,12 +1,15 @@
 //! One connection answers a backlog of persistent requests, each inside a unit of work.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc;
 
-use anyhow::Result;
-use mqi::{Message, MessageType, Responder, Step};
+use anyhow::{Context, Result};
+use mqi::{Message, MessageType, Responder, Step, aio};
+use tokio::runtime::Runtime;
 
+use super::loops::WAIT;
 use crate::Settings;
-use crate::backend::{BODY, Backend, drain, fill};
+use crate::backend::{BODY, Backend, LARGE_BODY, drain, fill};
 use crate::c_loops::CLoops;
 use crate::sample::{Sample, interleave};
 use crate::table::Row;
@@ -20,9 +23,13 @@ pub fn run(settings: Settings, backend: &Backend) -> Result<Vec<Row>> {
     let [batched, unbatched, plain] = interleave(
         settings.rounds(),
         [
-            &mut || with_backlog(backend, REQUESTS, || respond(backend, BATCH)),
-            &mut || with_backlog(backend, REQUESTS, || respond(backend, 1)),
-            &mut || with_backlog(backend, REQUESTS, || backend.time(REQUESTS, || c.get_put_commit(REQUESTS))),
+            &mut || with_backlog(backend, &BODY, REQUESTS, || respond(backend, BATCH)),
+            &mut || with_backlog(backend, &BODY, REQUESTS, || respond(backend, 1)),
+            &mut || {
+                with_backlog(backend, &BODY, REQUESTS, || {
+                    backend.time(REQUESTS, || c.get_put_commit(REQUESTS))
+                })
+            },
         ],
     )?;
     Ok(vec![
@@ -33,15 +40,67 @@ pub fn run(settings: Settings, backend: &Backend) -> Result<Vec<Row>> {
     ])
 }
 
+pub fn large(settings: Settings, backend: &Backend) -> Result<Vec<Row>> {
+    against_loop(settings, backend, &format!("batch({BATCH})"), &LARGE_BODY, || respond(backend, BATCH))
+}
+
+pub fn asynchronous(settings: Settings, backend: &Backend) -> Result<Vec<Row>> {
+    let runtime = Runtime::new()?;
+    against_loop(settings, backend, "unbatched", &BODY, || {
+        let responder = runtime.block_on(aio::Responder::connect(&backend.options(), &backend.site.queue))?;
+        let (stop, (finish, finished)) = (responder.canceller(), mpsc::channel());
+        let responder = responder.on_step(when_finished(move || _ = finish.send(())));
+        let mut serving = None;
+        // `serve` ends with a disconnect, so the clock stops at the last answer instead.
+        let sample = backend.time(REQUESTS, || {
+            serving =
+                Some(runtime.spawn(responder.serve(async |request: &Message| Ok(request.body().to_vec()))));
+            Ok(finished.recv_timeout(WAIT)?)
+        });
+        stop.cancel();
+        runtime.block_on(serving.context("the responder did not start")?)??;
+        sample
+    })
+}
+
+fn against_loop(
+    settings: Settings,
+    backend: &Backend,
+    label: &str,
+    body: &[u8],
+    answer: impl Fn() -> Result<Sample>,
+) -> Result<Vec<Row>> {
+    let [ours, plain] = interleave(
+        settings.rounds(),
+        [&mut || with_backlog(backend, body, REQUESTS, &answer), &mut || {
+            with_backlog(backend, body, REQUESTS, || get_put_commit(backend))
+        }],
+    )?;
+    Ok(vec![ours.rate_row(label, "get, put, commit", &plain)])
+}
+
+fn get_put_commit(backend: &Backend) -> Result<Sample> {
+    let (mut connection, requests) = backend.open()?;
+    let replies = connection.open_output(&backend.site.reply_queue)?;
+    let answer = |_| {
+        let mut tx = connection.begin();
+        let request = tx.get(&requests, WAIT)?.context("no request")?;
+        tx.put(&replies, request)?;
+        Ok(tx.commit()?)
+    };
+    backend.time(REQUESTS, || (0..REQUESTS).try_for_each(answer))
+}
+
 /// Runs `answer` with `count` requests waiting, and checks that as many replies come.
 pub fn with_backlog(
     backend: &Backend,
+    body: &[u8],
     count: usize,
     answer: impl FnOnce() -> Result<Sample>,
 ) -> Result<Sample> {
     let (mut connection, requests) = backend.open()?;
     let replies = connection.open_input(&backend.site.reply_queue)?;
-    let request = Message::from(&BODY).persistent().with_message_type(MessageType::REQUEST);
+    let request = Message::from(body).persistent().with_message_type(MessageType::REQUEST);
     fill(&mut connection, &requests, &request.with_reply_to(&backend.site.reply_queue)?, count)?;
     let sample = answer()?;
     drain(&mut connection, &replies, count).map(|()| sample)
@@ -52,12 +111,17 @@ fn respond(backend: &Backend, batch: usize) -> Result<Sample> {
     // An open queue keeps the connection up, so that, as with C, the disconnect is not timed.
     let _kept_open = connection.open_output(&backend.site.reply_queue)?;
     let responder = Responder::new(connection, &backend.site.queue)?.batch(batch);
-    let (stop, answered) = (responder.canceller(), AtomicUsize::new(0));
-    let responder = responder.on_step(move |step| match step {
+    let stop = responder.canceller();
+    let responder = responder.on_step(when_finished(move || stop.cancel()));
+    backend.time(REQUESTS, || Ok(responder.serve(|request| Ok(request.body().to_vec()))?))
+}
+
+fn when_finished(finish: impl Fn() + Send + Sync) -> impl Fn(Step<'_>) + Send + Sync {
+    let answered = AtomicUsize::new(0);
+    move |step| match step {
         Step::Waiting => {}
         Step::Answered { .. } if answered.fetch_add(1, Ordering::Relaxed) + 1 < REQUESTS => {}
         // That was the last, or something went wrong and the count of replies will say so.
-        _ => stop.cancel(),
-    });
-    backend.time(REQUESTS, || Ok(responder.serve(|request| Ok(request.body().to_vec()))?))
+        _ => finish(),
+    }
 }

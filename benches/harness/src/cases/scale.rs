@@ -26,8 +26,8 @@ pub fn in_flight(settings: Settings, backend: &Backend) -> Result<Vec<Row>> {
     let series = interleave(
         settings.rounds(),
         [
-            &mut || backend.cpu_time(MESSAGES, || requester::pipeline(&mut wide, 10 * FEW, MESSAGES)),
-            &mut || backend.cpu_time(MESSAGES, || requester::pipeline(&mut narrow, FEW, MESSAGES)),
+            &mut || backend.cpu_time(MESSAGES, || requester::pipeline(&mut wide, &BODY, 10 * FEW, MESSAGES)),
+            &mut || backend.cpu_time(MESSAGES, || requester::pipeline(&mut narrow, &BODY, FEW, MESSAGES)),
         ],
     )?;
     Ok(row("in flight", FEW, series))
