@@ -63,10 +63,13 @@ impl PropertyHandles {
         {
             link.delete_message_handle(unsuitable)?;
         }
-        let fresh = Properties { entries: Vec::new(), received: wanted.received };
+
         let (handle, held) = match &mut self.outgoing {
             Some(outgoing) => outgoing,
-            empty => empty.insert((link.create_message_handle(wanted.received == 0)?, fresh)),
+            empty => empty.insert((
+                link.create_message_handle(wanted.received == 0)?,
+                Properties { entries: Vec::new(), received: wanted.received },
+            )),
         };
         let handle = *handle;
         copy_changes(link, handle, held, wanted).map(|()| handle).inspect_err(|_| {
@@ -87,24 +90,27 @@ impl PropertyHandles {
 
 fn copy_changes(link: Link, handle: MQHMSG, held: &mut Properties, wanted: &Properties) -> Result<()> {
     let mut count = 0;
-    for (name, value) in wanted.to_put() {
+    wanted.to_put().try_for_each(|(name, value)| {
         let index = count;
         count += 1;
         if held.entries.get(index).is_some_and(|(old, _)| old != name) {
             delete_from(link, handle, held, index)?;
         }
-        match held.entries.get_mut(index) {
-            // Floats are always set, because 0.0 equals -0.0.
-            Some((_, old)) if old == value && !matches!(value, Value::F32(_) | Value::F64(_)) => continue,
-            Some((_, Value::Text(old))) if value.as_str().is_some() => {
-                value.as_str().unwrap_or("").clone_into(old)
+        match (held.entries.get_mut(index).map(|(_, old)| old), value) {
+            (Some(Value::Text(old)), Value::Text(new)) if old == new => return Ok(()),
+            (Some(Value::Text(old)), Value::Text(new)) => {
+                old.clear();
+                old.push_str(new);
             }
-            Some((_, old)) => *old = value.clone(),
-            None => held.entries.push((name.clone(), value.clone())),
+
+            // Floats are always set, because 0.0 equals -0.0.
+            (Some(old), new) if old == new && !matches!(new, Value::F32(_) | Value::F64(_)) => return Ok(()),
+            (Some(old), new) => *old = new.clone(),
+            (None, new) => held.entries.push((name.clone(), new.clone())),
         }
 
-        set(link, handle, name, value).map_err(|error| error.on(format_args!("the property {name:?}")))?;
-    }
+        set(link, handle, name, value).map_err(|error| error.on(format_args!("the property {name:?}")))
+    })?;
     delete_from(link, handle, held, count)
 }
 
@@ -117,18 +123,17 @@ fn delete_from(link: Link, handle: MQHMSG, held: &mut Properties, first: usize) 
 
 #[inline]
 fn set(link: Link, handle: MQHMSG, name: &str, value: &Value) -> Result<()> {
-    let set = |kind, bytes: &[u8]| link.set_property(handle, name, kind, bytes);
     let warning = match value {
-        Value::Null => set(MQTYPE_NULL, &[]),
-        Value::Bool(flag) => set(MQTYPE_BOOLEAN, &MQLONG::from(*flag).to_ne_bytes()),
-        Value::I8(number) => set(MQTYPE_INT8, &number.to_ne_bytes()),
-        Value::I16(number) => set(MQTYPE_INT16, &number.to_ne_bytes()),
-        Value::I32(number) => set(MQTYPE_INT32, &number.to_ne_bytes()),
-        Value::I64(number) => set(MQTYPE_INT64, &number.to_ne_bytes()),
-        Value::F32(number) => set(MQTYPE_FLOAT32, &number.to_ne_bytes()),
-        Value::F64(number) => set(MQTYPE_FLOAT64, &number.to_ne_bytes()),
-        Value::Text(text) => set(MQTYPE_STRING, text.as_bytes()),
-        Value::Bytes(bytes) => set(MQTYPE_BYTE_STRING, bytes),
+        Value::Null => link.set_property(handle, name, MQTYPE_NULL, &()),
+        Value::Bool(flag) => link.set_property(handle, name, MQTYPE_BOOLEAN, &MQLONG::from(*flag)),
+        Value::I8(number) => link.set_property(handle, name, MQTYPE_INT8, number),
+        Value::I16(number) => link.set_property(handle, name, MQTYPE_INT16, number),
+        Value::I32(number) => link.set_property(handle, name, MQTYPE_INT32, number),
+        Value::I64(number) => link.set_property(handle, name, MQTYPE_INT64, number),
+        Value::F32(number) => link.set_property(handle, name, MQTYPE_FLOAT32, number),
+        Value::F64(number) => link.set_property(handle, name, MQTYPE_FLOAT64, number),
+        Value::Text(text) => link.set_property(handle, name, MQTYPE_STRING, text.as_bytes()),
+        Value::Bytes(bytes) => link.set_property(handle, name, MQTYPE_BYTE_STRING, bytes.as_slice()),
     }?;
     if warning == Reason::NONE { Ok(()) } else { Err(Error::call("MQSETMP", warning)) }
 }
@@ -148,7 +153,8 @@ fn decode(kind: MQLONG, ccsid: Ccsid, bytes: &[u8], value: &mut Value) {
         MQTYPE_STRING if ccsid == Ccsid::UTF_8 => match value {
             Value::Text(old) if old.as_bytes() == bytes => return,
             Value::Text(old) => str::from_utf8(bytes).ok().map(|text| {
-                text.clone_into(old);
+                old.clear();
+                old.push_str(text);
                 Value::Text(std::mem::take(old))
             }),
             _ => str::from_utf8(bytes).ok().map(Value::from),

@@ -131,10 +131,10 @@ impl Properties {
     }
 
     /// What a put sets.
+    #[inline]
     pub(super) fn to_put(&self) -> impl Iterator<Item = &(String, Value)> {
-        let is_kept =
-            |(at, (name, _)): &(usize, &(String, Value))| *at >= self.received || !is_set_only_by_jms(name);
-        self.entries.iter().enumerate().filter(is_kept).map(|(_, entry)| entry)
+        let (received, own) = self.entries.split_at(self.received);
+        received.iter().filter(|(name, _)| !is_set_only_by_jms(name)).chain(own)
     }
 
     /// Each name and value.

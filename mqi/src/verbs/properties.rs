@@ -1,6 +1,6 @@
 use mqi_sys::*;
 
-use super::{Link, call, input, length, variable, void};
+use super::{Link, call, length, variable, void};
 use crate::{Ccsid, Error, Reason, Result};
 
 impl Link {
@@ -20,26 +20,19 @@ impl Link {
         unsafe { call!(self.verbs, MQDLTMH(self.handle, &mut message, void(&mut options))) }
     }
 
-    #[inline]
-    pub(crate) fn set_property(
+    /// `value` is a number, which is thus aligned as the library expects, or bytes.
+    pub(crate) fn set_property<T: ?Sized>(
         self,
         message: MQHMSG,
         name: &str,
         kind: MQLONG,
-        value: &[u8],
+        value: &T,
     ) -> Result<Reason> {
         let mut options = MQSMPO { ValueCCSID: Ccsid::UTF_8.0, ..MQSMPO::DEFAULT };
         let (mut name, mut descriptor) = (variable(name)?, MQPD::DEFAULT);
-        let size = length(value.len())?;
-        // The library reads a number through a typed pointer, so short values get an aligned home.
-        let mut aligned = Aligned([0; 8]);
-        let value = match aligned.0.get_mut(..value.len()) {
-            Some(home) => {
-                home.copy_from_slice(value);
-                void(&mut aligned)
-            }
-            None => input(value),
-        };
+        let size = length(size_of_val(value))?;
+        let value =
+            if size == 0 { std::ptr::null_mut() } else { std::ptr::from_ref(value).cast_mut().cast() };
         let (options, name, descriptor) = (void(&mut options), void(&mut name), void(&mut descriptor));
         // SAFETY: the structures are live locals. The name and the `size` bytes at `value` are only read.
         unsafe {
@@ -108,7 +101,3 @@ impl Link {
         }
     }
 }
-
-#[derive(Clone, Copy)]
-#[repr(C, align(8))]
-struct Aligned([u8; 8]);
