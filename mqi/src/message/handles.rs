@@ -102,13 +102,11 @@ fn copy_changes(link: Link, handle: MQHMSG, held: &mut Properties, wanted: &Prop
                 old.clear();
                 old.push_str(new);
             }
-
             // Floats are always set, because 0.0 equals -0.0.
             (Some(old), new) if old == new && !matches!(new, Value::F32(_) | Value::F64(_)) => return Ok(()),
             (Some(old), new) => *old = new.clone(),
             (None, new) => held.entries.push((name.clone(), new.clone())),
         }
-
         set(link, handle, name, value).map_err(|error| error.on(format_args!("the property {name:?}")))
     })?;
     delete_from(link, handle, held, count)

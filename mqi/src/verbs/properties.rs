@@ -21,6 +21,7 @@ impl Link {
     }
 
     /// `value` is a number, which is thus aligned as the library expects, or bytes.
+    #[inline(always)]
     pub(crate) fn set_property<T: ?Sized>(
         self,
         message: MQHMSG,
