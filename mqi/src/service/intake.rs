@@ -52,11 +52,9 @@ impl Intake {
     pub(super) fn look_ahead(&mut self, connection: &Connection) -> Result<()> {
         self.chosen = None;
         while self.chosen.is_none() && !self.is_clear() {
+            self.blocked = false;
             // If browsing is not allowed, the caller's pause is all that can be done.
-            self.chosen = self
-                .scan(connection)
-                .inspect_err(|_| self.set_aside.clear())
-                .inspect_err(|_| self.blocked = false)?;
+            self.chosen = self.scan(connection).inspect_err(|_| self.set_aside.clear())?;
         }
         Ok(())
     }
@@ -71,7 +69,6 @@ impl Intake {
         let mut next = peek.clone().browse(Browse::First);
         while let Some(message) = browser.get(&next)? {
             if self.set_aside.get(&message.id()).is_none_or(|(due, _)| *due <= Instant::now()) {
-                self.blocked = false;
                 return Ok(Some(message.id()));
             }
             still_there.push(message.id());
@@ -82,7 +79,6 @@ impl Intake {
             });
         }
         self.set_aside.retain(|id, _| still_there.contains(id));
-        self.blocked = false;
         Ok(None)
     }
 
