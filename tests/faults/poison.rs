@@ -123,3 +123,26 @@ fn a_failure_during_shutdown_never_condemns_a_request() {
         .unwrap();
     assert_eq!(texts(&cluster, Q1), ["healthy"]);
 }
+
+#[test]
+fn a_request_is_not_discarded_when_its_backout_queue_cannot_be_read() {
+    for reason in [sys::MQRC_NOT_AUTHORIZED, sys::MQRC_RESOURCE_PROBLEM] {
+        let cluster = single();
+        cluster.define_queue(QueueDefinition::local(Q1).backout(1, Q3));
+        cluster.intercept(move |call| match call.verb {
+            Verb::Inquire if call.object == Q1 => mqi_stub::Fault::Fail(reason),
+            _ => mqi_stub::Fault::Pass,
+        });
+        ask(&cluster, persistent("poison").with_report(Report::DISCARD));
+        let conn = cluster.connect_options().connect().unwrap();
+        let responder = Responder::new(conn, Q1).unwrap().default_backout_threshold(1);
+        let (sender, moves) = std::sync::mpsc::channel();
+        let responder = responder.on_step(move |step| {
+            if let Step::Removed { queue, .. } = step {
+                sender.send(queue.map(str::to_owned)).unwrap();
+            }
+        });
+        let _serving = Serving::start(responder, |_| Err::<(), _>("poison".into()));
+        assert_eq!(moves.recv_timeout(PATIENCE).unwrap().as_deref(), Some(DEAD_LETTERS));
+    }
+}

@@ -39,7 +39,7 @@ impl Quarantine {
 
     fn threshold(self, queue: &Queue) -> u32 {
         match queue_attribute(queue, attributes::BACKOUT_THRESHOLD) {
-            Some(threshold @ 1..) => threshold as u32,
+            Ok(threshold @ 1..) => threshold as u32,
             _ => self.default_threshold,
         }
     }
@@ -81,11 +81,13 @@ impl Quarantine {
             ErrorKind::Fatal,
             format_args!("{} has no backout queue, and its queue manager no dead-letter queue", queue.name()),
         );
-        let backout_queue = queue_attribute(queue, attributes::BACKOUT_QUEUE).filter(|name| !name.is_empty());
+        let backout_queue = queue_attribute(queue, attributes::BACKOUT_QUEUE);
+        // If the name cannot be read there may be a backout queue, and then the message must be kept.
+        let has_no_backout_queue = backout_queue.as_ref().is_ok_and(String::is_empty);
         let dead_letter_queue =
             || attributes::inquire_about(&queue.core, Subject::QueueManager, attributes::DEAD_LETTER_QUEUE);
         for is_dead_letter in [false, true] {
-            if is_dead_letter && backout_queue.is_none() && message.report().contains(Report::DISCARD) {
+            if is_dead_letter && has_no_backout_queue && message.report().contains(Report::DISCARD) {
                 return Ok(None);
             }
             let name =
@@ -106,7 +108,7 @@ impl Quarantine {
 }
 
 /// Reads through an alias. Lacking the authority to inquire only costs the queue's own settings.
-fn queue_attribute<T>(queue: &Queue, attribute: Attribute<T>) -> Option<T> {
+fn queue_attribute<T>(queue: &Queue, attribute: Attribute<T>) -> Result<T> {
     let name = queue.name();
     let read = |name: &str| attributes::inquire_about(&queue.core, Subject::Queue(name), attribute);
     read(&name)
@@ -117,7 +119,6 @@ fn queue_attribute<T>(queue: &Queue, attribute: Attribute<T>) -> Option<T> {
             _ => Err(error),
         })
         .inspect_err(|error| log::debug!("using default backout settings: {error}"))
-        .ok()
 }
 
 fn with_header(queue: &Queue, message: &Message, why: Reason) -> Result<Message> {
