@@ -191,3 +191,17 @@ fn a_commit_that_fails_for_any_reason_leaves_nothing_for_the_next() {
     requester.send(persistent("second")).unwrap();
     assert_eq!(texts(&cluster, Q1), ["second"]);
 }
+
+#[test]
+fn a_persistent_reply_on_a_permanent_dynamic_model_outlasts_a_cut() {
+    in_every_world(|cluster, options| {
+        let replies = ReplyQueue::Temporary("SYSTEM.DURABLE.MODEL.QUEUE".into());
+        let requests = RequestOptions::new().replies(replies).timeout(PATIENCE);
+        let mut requester = Requester::with_options(&options.connect().unwrap(), Q1, requests).unwrap();
+        let id = requester.send("pay").unwrap();
+        let server = cluster.connect_options().connect().unwrap();
+        server.put_one(requester.reply_queue(), persistent("paid").with_correlation_id(id)).unwrap();
+        once(cluster, Verb::Get, Fault::CutAfter);
+        assert_eq!(requester.wait_for(id).unwrap().body(), b"paid");
+    });
+}

@@ -7,6 +7,7 @@ use mqi_sys::MQCO_DELETE_PURGE;
 
 use super::Reply;
 use super::flights::Flights;
+use crate::attributes::{DEFINITION_TYPE, DefinitionType, Subject};
 use crate::queue::Scope;
 use crate::recovery::Effect;
 use crate::{
@@ -21,7 +22,8 @@ const MOST_WATCHED: usize = 1024;
 
 pub(super) struct Inbox {
     pub(super) queue: Queue,
-    is_temporary: bool,
+    /// Whether the queue is known to hold nothing persistent, and to be emptied by a reconnect.
+    pub(super) is_temporary: bool,
     shared: Option<Shared>,
     /// The replies still to be read before an overdue request is given up, since its own may be behind them.
     grace: Option<usize>,
@@ -55,14 +57,19 @@ impl Inbox {
             }
             Ok(object.dynamic_name.is_some())
         })?;
-        let is_temporary = matches!(replies, ReplyQueue::Temporary(_));
-        if is_temporary && !is_dynamic {
+        let is_from_model = matches!(replies, ReplyQueue::Temporary(_));
+        if is_from_model && !is_dynamic {
             // Treating it as private would discard other programs' replies.
             return Err(Error::invalid(format_args!(
                 "{} is not a model queue; use it as a permanent or shared reply queue",
                 queue.name()
             )));
         }
+        // The administrator may have made the model a permanent one.
+        let is_temporary = is_from_model
+            && connection
+                .inquire(Subject::Queue(&queue.name()), DEFINITION_TYPE)
+                .is_ok_and(|definition| definition == DefinitionType::TemporaryDynamic);
         Ok(Self { queue, is_temporary, shared, grace: None })
     }
 

@@ -281,7 +281,7 @@ impl Requester {
             return;
         }
         let place = (health.queue_manager, self.inbox.queue.name());
-        let are_gone = matches!(self.options.replies, ReplyQueue::Temporary(_)) || place != self.settled.1;
+        let are_gone = self.inbox.is_temporary || place != self.settled.1;
         self.settled = (breaks, place);
         for id in self.flights.sent_before(breaks) {
             let Some(mut flight) = self.flights.remove(id) else { continue };
