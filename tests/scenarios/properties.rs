@@ -162,3 +162,34 @@ fn a_jms_message_can_be_put_again_without_what_only_jms_may_set() {
     cleared.properties_mut().clear();
     assert!(queue.put(cleared.with_property("JMSTimestamp", 1_i64)).is_err());
 }
+
+#[test]
+fn any_sequence_of_messages_reads_the_same_after_it_is_forwarded() {
+    let lane = Lane::new();
+    let (source, forwarded) = (lane.queue(&lane.connect()), lane.queue(&lane.connect()));
+    let forward = |properties: &[(&str, &str)]| {
+        let elements: String =
+            properties.iter().map(|(name, value)| format!("<{name}>{value}</{name}>")).collect();
+        let header = Rfh2::new(Layout::native(Format::STRING)).with_folder(format!("<usr>{elements}</usr>"));
+        let message = Message::from(header.encode(Encoding::NATIVE).unwrap());
+        source.put(message.with_layout(Layout::native(Format::RFH2))).unwrap();
+        let before = source.get(NO_WAIT).unwrap().unwrap();
+        forwarded.put(&before).unwrap();
+        let after = forwarded.get(NO_WAIT).unwrap().unwrap();
+        assert_eq!(before.properties().len(), properties.len());
+        assert_eq!(sorted(after.properties()), sorted(before.properties()));
+        after
+    };
+    let mut repeated = forward(&[("tenant", "A"), ("tenant", "B")]);
+    (0..3).for_each(|_| drop(forward(&[("tenant", "A")])));
+    assert_eq!(sorted(repeated.clone().with_property("tenant", "C").properties()), [("tenant", &"C".into())]);
+    repeated.properties_mut().remove("tenant");
+    assert!(repeated.properties().is_empty());
+
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..300 {
+        let property = |_| (["a", "b", "c"][random.usize(..3)], ["x", "y"][random.usize(..2)]);
+        let properties: Vec<_> = (0..4).map(property).collect();
+        forward(&properties[random.usize(..=4)..]);
+    }
+}

@@ -59,11 +59,10 @@ impl PropertyHandles {
 
     fn update(&mut self, link: Link, wanted: &Properties) -> Result<MQHMSG> {
         if let Some((unsuitable, _)) =
-            self.outgoing.take_if(|(_, held)| (held.received == 0) != (wanted.received == 0))
+            self.outgoing.take_if(|(_, held)| !differs_only_in_values(held, wanted))
         {
             link.delete_message_handle(unsuitable)?;
         }
-
         let (handle, held) = match &mut self.outgoing {
             Some(outgoing) => outgoing,
             empty => empty.insert((
@@ -88,50 +87,44 @@ impl PropertyHandles {
     }
 }
 
+/// Whether the handle that holds `held` can be reused for `wanted`.
+///
+/// MQ finds a property by its name, so it cannot change the second of two that share one.
+fn differs_only_in_values(held: &Properties, wanted: &Properties) -> bool {
+    (held.received == 0) == (wanted.received == 0)
+        && held.iter().map(|(name, _)| name).eq(wanted.to_put().map(|(name, _)| name))
+        && !(0..held.len()).any(|index| held.repeats_name_at(index))
+}
+
 fn copy_changes(link: Link, handle: MQHMSG, held: &mut Properties, wanted: &Properties) -> Result<()> {
-    let mut count = 0;
-    wanted.to_put().try_for_each(|(name, value)| {
-        let index = count;
-        count += 1;
-        if held.entries.get(index).is_some_and(|(old, _)| old != name) {
-            delete_from(link, handle, held, index)?;
-        }
+    for (index, (name, value)) in wanted.to_put().enumerate() {
         match (held.entries.get_mut(index).map(|(_, old)| old), value) {
-            (Some(Value::Text(old)), Value::Text(new)) if old == new => return Ok(()),
-            (Some(Value::Text(old)), Value::Text(new)) => {
-                old.clear();
-                old.push_str(new);
-            }
             // Floats are always set, because 0.0 equals -0.0.
-            (Some(old), new) if old == new && !matches!(new, Value::F32(_) | Value::F64(_)) => return Ok(()),
+            (Some(old), new) if old == new && !matches!(new, Value::F32(_) | Value::F64(_)) => continue,
+            (Some(Value::Text(old)), Value::Text(new)) => old.clone_from(new),
             (Some(old), new) => *old = new.clone(),
             (None, new) => held.entries.push((name.clone(), new.clone())),
         }
-        set(link, handle, name, value).map_err(|error| error.on(format_args!("the property {name:?}")))
-    })?;
-    delete_from(link, handle, held, count)
-}
-
-#[inline]
-fn delete_from(link: Link, handle: MQHMSG, held: &mut Properties, first: usize) -> Result<()> {
-    held.entries.iter().skip(first).try_for_each(|(name, _)| link.delete_property(handle, name).map(drop))?;
-    held.entries.truncate(first);
+        let place = if held.repeats_name_at(index) { MQSMPO_APPEND_PROPERTY } else { MQSMPO_SET_FIRST };
+        set(link, handle, place, name, value)
+            .map_err(|error| error.on(format_args!("the property {name:?}")))?;
+    }
     Ok(())
 }
 
 #[inline]
-fn set(link: Link, handle: MQHMSG, name: &str, value: &Value) -> Result<()> {
+fn set(link: Link, handle: MQHMSG, place: MQLONG, name: &str, value: &Value) -> Result<()> {
     let warning = match value {
-        Value::Null => link.set_property(handle, name, MQTYPE_NULL, &()),
-        Value::Bool(flag) => link.set_property(handle, name, MQTYPE_BOOLEAN, &MQLONG::from(*flag)),
-        Value::I8(number) => link.set_property(handle, name, MQTYPE_INT8, number),
-        Value::I16(number) => link.set_property(handle, name, MQTYPE_INT16, number),
-        Value::I32(number) => link.set_property(handle, name, MQTYPE_INT32, number),
-        Value::I64(number) => link.set_property(handle, name, MQTYPE_INT64, number),
-        Value::F32(number) => link.set_property(handle, name, MQTYPE_FLOAT32, number),
-        Value::F64(number) => link.set_property(handle, name, MQTYPE_FLOAT64, number),
-        Value::Text(text) => link.set_property(handle, name, MQTYPE_STRING, text.as_bytes()),
-        Value::Bytes(bytes) => link.set_property(handle, name, MQTYPE_BYTE_STRING, bytes.as_slice()),
+        Value::Null => link.set_property(handle, place, name, MQTYPE_NULL, &()),
+        Value::Bool(flag) => link.set_property(handle, place, name, MQTYPE_BOOLEAN, &MQLONG::from(*flag)),
+        Value::I8(number) => link.set_property(handle, place, name, MQTYPE_INT8, number),
+        Value::I16(number) => link.set_property(handle, place, name, MQTYPE_INT16, number),
+        Value::I32(number) => link.set_property(handle, place, name, MQTYPE_INT32, number),
+        Value::I64(number) => link.set_property(handle, place, name, MQTYPE_INT64, number),
+        Value::F32(number) => link.set_property(handle, place, name, MQTYPE_FLOAT32, number),
+        Value::F64(number) => link.set_property(handle, place, name, MQTYPE_FLOAT64, number),
+        Value::Text(text) => link.set_property(handle, place, name, MQTYPE_STRING, text.as_bytes()),
+        Value::Bytes(bytes) => link.set_property(handle, place, name, MQTYPE_BYTE_STRING, bytes.as_slice()),
     }?;
     if warning == Reason::NONE { Ok(()) } else { Err(Error::call("MQSETMP", warning)) }
 }

@@ -96,29 +96,46 @@ impl Properties {
         })
     }
 
-    /// The value of a property.
+    /// Whether an earlier property has the same name, as only a received message's can.
+    pub(super) fn repeats_name_at(&self, index: usize) -> bool {
+        self.received > 0 && self.position(&self.entries[index].0) != Some(index)
+    }
+
+    /// The value of a property, or of the first if a sender repeated its name.
     #[inline]
     pub fn get(&self, name: &str) -> Option<&Value> {
         self.position(name).map(|at| &self.entries[at].1)
     }
 
     /// Sets a property, in place of any of that name.
-    #[inline]
     pub fn set(&mut self, name: impl AsRef<str>, value: impl Into<Value>) {
         let name = name.as_ref();
         match self.position(name) {
-            Some(at) => self.entries[at].1 = value.into(),
+            Some(at) => {
+                self.entries[at].1 = value.into();
+                self.remove_repeats_of(at);
+            }
             None => self
                 .entries
                 .push((String::from_utf8_lossy(short_name(name.as_bytes())).into_owned(), value.into())),
         }
     }
 
-    /// Removes a property, and returns its value.
+    /// Removes every property of this name, and returns the first one's value.
     pub fn remove(&mut self, name: &str) -> Option<Value> {
         let at = self.position(name)?;
+        self.remove_repeats_of(at);
         self.received -= usize::from(at < self.received);
         Some(self.entries.remove(at).1)
+    }
+
+    fn remove_repeats_of(&mut self, first: usize) {
+        for later in (first + 1..self.received).rev() {
+            if self.entries[later].0 == self.entries[first].0 {
+                self.entries.remove(later);
+                self.received -= 1;
+            }
+        }
     }
 
     /// Removes every property.

@@ -25,11 +25,12 @@ impl Link {
     pub(crate) fn set_property<T: ?Sized>(
         self,
         message: MQHMSG,
+        place: MQLONG,
         name: &str,
         kind: MQLONG,
         value: &T,
     ) -> Result<Reason> {
-        let mut options = MQSMPO { ValueCCSID: Ccsid::UTF_8.0, ..MQSMPO::DEFAULT };
+        let mut options = MQSMPO { Options: place, ValueCCSID: Ccsid::UTF_8.0, ..MQSMPO::DEFAULT };
         let (mut name, mut descriptor) = (variable(name)?, MQPD::DEFAULT);
         let size = length(size_of_val(value))?;
         let value =
@@ -39,12 +40,6 @@ impl Link {
         unsafe {
             call!(self.verbs, MQSETMP(self.handle, message, options, name, descriptor, kind, size, value))
         }
-    }
-
-    pub(crate) fn delete_property(self, message: MQHMSG, name: &str) -> Result<Reason> {
-        let (mut options, mut name) = (MQDMPO::DEFAULT, variable(name)?);
-        // SAFETY: the structures are live locals, and the name is only read.
-        unsafe { call!(self.verbs, MQDLTMP(self.handle, message, void(&mut options), void(&mut name))) }
     }
 
     /// Calls `each` with every property's name, type, character set and value.
