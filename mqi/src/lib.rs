@@ -32,6 +32,7 @@ pub mod admin;
 pub mod aio;
 pub mod attributes;
 mod cancel;
+pub mod ccdt;
 mod connection;
 mod consumer;
 mod diagnosis;

@@ -2,9 +2,8 @@
 
 use std::net::Ipv6Addr;
 
+use crate::ccdt::DEFAULT_PORT;
 use crate::{Error, Result};
-
-const DEFAULT_PORT: u16 = 1414;
 
 /// Returns each item in MQ's form, `host(port)`.
 pub(crate) fn parse(list: &str, has_tls: bool) -> Result<Vec<String>> {

@@ -1,6 +1,7 @@
 //! What a connection is asked to be.
 
 mod balancing;
+mod channels;
 #[cfg(feature = "serde")]
 mod config;
 mod credentials;

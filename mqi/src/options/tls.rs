@@ -7,7 +7,8 @@ use crate::{Error, ErrorKind, Reason, Result, Secret};
 /// TLS settings.
 ///
 /// With [`hosts`](crate::ConnectOptions::hosts), these turn TLS on. With a CCDT, the table's entry does,
-/// and holds the cipher and peer name.
+/// and holds the cipher and peer name. A connect is refused if that entry has no cipher, or if `MQSERVER`
+/// gives the channel. A binary or remote table cannot be checked.
 #[derive(Clone, Debug, Default)]
 #[cfg_attr(
     feature = "serde",

@@ -83,6 +83,7 @@ impl Core {
 }
 
 fn connect(options: &ConnectOptions, library: Library, target: Option<&str>) -> Result<Unclaimed> {
+    options.check_tls_is_on()?;
     let credentials = options.fetch_credentials()?;
     let (link, warning) = Link::connect(library, options.parameters(target, credentials.as_ref())?)?;
     let link = Unclaimed(Some(link));

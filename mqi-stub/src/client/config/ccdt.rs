@@ -3,65 +3,9 @@
 use std::path::Path;
 
 use mqi_sys::*;
-use serde::Deserialize;
 
-use super::{Channel, DEFAULT_PORT, Host};
+use super::{Channel, Host};
 use crate::reason::{Result, explain};
-
-#[derive(Deserialize)]
-struct Table {
-    channel: Vec<Definition>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Definition {
-    name: String,
-    r#type: String,
-    client_connection: ClientConnection,
-    #[serde(default)]
-    general: General,
-    #[serde(default)]
-    connection_management: Management,
-    #[serde(default)]
-    transmission_security: Security,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct ClientConnection {
-    connection: Vec<Address>,
-    #[serde(default)]
-    queue_manager: String,
-}
-
-#[derive(Deserialize)]
-struct Address {
-    host: String,
-    port: Option<u16>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct General {
-    maximum_message_length: Option<usize>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase", default)]
-struct Management {
-    client_weight: u32,
-    affinity: Option<String>,
-    default_reconnect: Option<String>,
-    sharing_conversations: Option<u32>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase", default)]
-struct Security {
-    cipher_specification: String,
-    certificate_peer_name: String,
-}
 
 pub(super) struct Entry {
     pub channel: Channel,
@@ -70,43 +14,32 @@ pub(super) struct Entry {
     preferred: bool,
 }
 
-impl TryFrom<Definition> for Entry {
+impl TryFrom<mqi::ccdt::Channel> for Entry {
     type Error = String;
 
-    fn try_from(definition: Definition) -> Result<Self, String> {
-        let Definition {
-            name, r#type, client_connection, general, connection_management: management, ..
-        } = definition;
-        let invalid = |key: &str| format!("channel {name} has an invalid {key}");
-        if !r#type.eq_ignore_ascii_case("clientConnection") {
-            return Err(invalid("type"));
-        }
-        if management.client_weight > 99 {
+    fn try_from(entry: mqi::ccdt::Channel) -> Result<Self, String> {
+        let invalid = |key: &str| format!("channel {} has an invalid {key}", entry.name);
+        if entry.weight > 99 {
             return Err(invalid("clientWeight"));
         }
-        let preferred = match management.affinity.map(|affinity| affinity.to_lowercase()).as_deref() {
-            None | Some("preferred") => true,
-            Some("none") => false,
-            Some(_) => return Err(invalid("affinity")),
+        let preferred = match entry.affinity.as_str() {
+            "preferred" => true,
+            "none" => false,
+            _ => return Err(invalid("affinity")),
         };
         let default_reconnect =
-            super::reconnect_value(management.default_reconnect.as_deref().unwrap_or("no"));
-        let host = |Address { host, port }| Host {
-            name: host.trim().to_owned(),
-            port: port.unwrap_or(DEFAULT_PORT),
-        };
-        let defaults =
-            Channel::new(name.trim(), client_connection.connection.into_iter().map(host).collect());
+            super::reconnect_value(&entry.default_reconnect).ok_or_else(|| invalid("defaultReconnect"))?;
+        let hosts = entry.hosts.into_iter().map(|(name, port)| Host { name, port }).collect();
+        let defaults = Channel::new(&entry.name, hosts);
         let channel = Channel {
-            max_message_length: general.maximum_message_length.unwrap_or(defaults.max_message_length),
-            shares_conversations: management.sharing_conversations != Some(0),
-            default_reconnect: default_reconnect.ok_or_else(|| invalid("defaultReconnect"))?,
-            cipher: definition.transmission_security.cipher_specification,
-            peer_name: definition.transmission_security.certificate_peer_name,
+            max_message_length: entry.max_message_length.map_or(defaults.max_message_length, |n| n as usize),
+            shares_conversations: entry.sharing_conversations != Some(0),
+            default_reconnect,
+            cipher: entry.cipher,
+            peer_name: entry.peer_name,
             ..defaults
         };
-        let queue_manager = client_connection.queue_manager.trim().to_owned();
-        Ok(Self { channel, queue_manager, weight: management.client_weight, preferred })
+        Ok(Self { channel, queue_manager: entry.queue_manager, weight: entry.weight, preferred })
     }
 }
 
@@ -123,8 +56,7 @@ pub(super) fn read(path: &Path) -> Result<Vec<Entry>> {
 }
 
 fn parse(text: &str) -> Result<Vec<Entry>, String> {
-    let table: Table = serde_json::from_str(text).map_err(|error| error.to_string())?;
-    table.channel.into_iter().map(Entry::try_from).collect()
+    mqi::ccdt::parse(text).map_err(|error| error.to_string())?.into_iter().map(Entry::try_from).collect()
 }
 
 /// Weight 0 first, by channel name; then the rest, drawn in proportion to their weights.
@@ -193,6 +125,6 @@ mod tests {
     #[test]
     fn a_fault_is_named() {
         let problem = parse(r#"{"channel": [{"name": "A", "type": "clientConnection"}]}"#).err().unwrap();
-        assert!(problem.contains("clientConnection") && problem.contains("line 1"), "{problem}");
+        assert!(problem.contains("clientConnection") && problem.contains("entry 1"), "{problem}");
     }
 }
