@@ -229,6 +229,13 @@ fn a_get_allocates_only_its_body() {
 }
 
 #[test]
+fn event_receivers_that_were_dropped_keep_no_memory() {
+    let (_cluster, connection, _) = on_stub();
+    let peak = heap::used_by(|| (0..5000).for_each(|_| drop(connection.events()))).peak_bytes;
+    assert!(peak < 1 << 20, "{peak} bytes");
+}
+
+#[test]
 fn the_library_is_given_the_callers_own_memory() {
     let (_cluster, _, queue) = do_nothing::open();
     for size in SIZES {

@@ -7,7 +7,7 @@ use std::time::Duration;
 use mqi::sys::{MQCC_FAILED, MQCC_OK, MQCC_WARNING};
 use mqi::{Backoff, Cancel, ConnectOptions, Connection, Error, Event, Message, Reason, RetryPolicy, Warning};
 
-/// MQ's own reconnection only notices a signal between attempts, and left alone it spaces them up to 25 s apart.
+/// Left alone, MQ's own reconnection spaces its attempts up to 25 s apart.
 const BRISK: Backoff =
     Backoff::Exponential { first: Duration::from_millis(125), cap: Duration::from_secs(1) };
 
@@ -28,6 +28,8 @@ impl Transcript {
         let transcript = self.clone();
         let connection = options
             .cancel_with(&self.stop)
+            // IBM's samples end when the queue manager is stopped.
+            .obey_every_stop()
             .retry(RetryPolicy::new().backoff(BRISK))
             .on_event(move |event| event_line(event).into_iter().for_each(|line| transcript.stamped(line)))
             .connect();

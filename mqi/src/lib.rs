@@ -26,56 +26,26 @@
 //! | `link` | links IBM's library at build time, rather than loading it |
 //! | `bindgen` | generates the bindings from an installed client's headers |
 #![deny(unsafe_code)]
+#![cfg_attr(not(feature = "tokio"), allow(dead_code, unused_imports, reason = "some code serves only `aio`"))]
 
-pub mod admin;
 #[cfg(feature = "tokio")]
 pub mod aio;
-pub mod attributes;
-mod cancel;
-pub mod ccdt;
-mod connection;
-mod consumer;
-mod diagnosis;
-mod error;
-mod events;
-mod field;
-mod format;
-pub mod headers;
-mod message;
+mod client;
+mod consume;
+mod engine;
 #[cfg(doctest)]
 mod misuse;
-mod options;
-pub mod pcf;
-mod queue;
-mod reason;
-mod recovery;
-mod service;
-mod sync;
-mod topic;
-mod trace;
-mod transaction;
+mod request;
+mod types;
 mod verbs;
 
-pub use cancel::Cancel;
-pub use connection::Connection;
-pub use consumer::{ConsumerId, ConsumerTransaction, Consumers};
-pub use error::{Attempts, BoxError, Error, ErrorKind, Result};
-pub use events::{Event, Health, State};
-pub use format::{ByteOrder, Ccsid, Encoding, Format, Layout, ParseFormatError};
-pub use headers::CodecError;
-pub use message::{
-    Context, Expiry, Feedback, Group, Message, MessageId, MessageToken, MessageType, Payload, Persistence,
-    Properties, Report, Value, Warning,
+pub use client::{
+    Connection, DuplicateFilter, PutOptions, Queue, RawConnection, SubscribeOptions, Subscription, Topic,
+    TopicName, Transaction, attributes,
 };
+pub use consume::{ConsumerId, ConsumerTransaction, Consumers, IntoReply, Responder, Step};
+pub use engine::{AsyncPuts, Events};
 /// IBM's constants and structures, for raw options, PCF and [`Connection::with_raw`].
 pub use mqi_sys as sys;
-pub use options::{
-    BalanceTimeout, Balancing, Binding, Compression, ConnectOptions, Credentials, Reconnect, Secret, Tls,
-};
-pub use queue::{Address, AsyncPuts, Bind, Browse, ContextMode, GetOptions, OpenOptions, PutOptions, Queue};
-pub use reason::Reason;
-pub use recovery::{Backoff, Limit, RetryPolicy};
-pub use service::{IntoReply, Reply, ReplyQueue, RequestOptions, Requester, Responder, SendOptions, Step};
-pub use topic::{SubscribeOptions, Subscription, Topic, TopicName};
-pub use transaction::{DuplicateFilter, Transaction};
-pub use verbs::{Library, RawConnection};
+pub use request::{Reply, ReplyQueue, RequestOptions, Requester, SendOptions, admin};
+pub use types::*;

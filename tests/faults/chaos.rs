@@ -1,10 +1,12 @@
 //! Seeded kills, stops and rebalances under many threads. `MQI_CHAOS_FAULTS` and `MQI_CHAOS_SEED` scale it up.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::thread;
 use std::time::Duration;
 
+use futures_util::StreamExt;
 use mqi::*;
 use mqi_stub::{Cluster, QueueDefinition};
 
@@ -20,7 +22,45 @@ fn setting(name: &str, default: u64) -> u64 {
         .map_or(default, |value| value.trim().parse().unwrap_or_else(|_| panic!("{name} is not a number")))
 }
 
-/// Producers put to Q1 exactly once, movers bring messages to Q2, and responders answer them on DONE.
+/// Moves messages from Q1 to Q2 with the async API, and drops its futures at random moments.
+async fn shift_with_dropped_futures(options: ConnectOptions, seed: u64, stop: &Cancel, moved: &AtomicU64) {
+    let conn = aio::Connection::connect(&options).await.unwrap();
+    let (input, output) = (conn.open_input(Q1).await.unwrap(), conn.open_output(Q2).await.unwrap());
+    let (mut random, mut deliveries) = (fastrand::Rng::with_seed(seed), input.messages());
+    while !stop.is_cancelled() {
+        let (way, patience) = (random.u8(..3), Duration::from_micros(random.u64(..4_000)));
+        let shift = async {
+            if way == 0 {
+                let (input, output) = (input.clone(), output.clone());
+                let work = move |tx: &mut Transaction<'_>| {
+                    let message = tx.get(input.blocking(), Duration::from_millis(20))?;
+                    Ok(message.map(|message| tx.put(output.blocking(), message)).transpose()?.is_some())
+                };
+                return conn.transaction(work).await;
+            }
+            let delivery = if way == 1 {
+                input.receive(PATIENCE).await?
+            } else {
+                deliveries.next().await.transpose()?
+            };
+            let Some(mut delivery) = delivery else { return Ok(false) };
+            let message = Message::clone(&delivery);
+            delivery.transaction().put(&output, message).await?;
+            delivery.acknowledge().await.map(|_| true)
+        };
+        match tokio::time::timeout(patience, shift).await {
+            Ok(Ok(was_moved)) => _ = moved.fetch_add(was_moved.into(), Ordering::SeqCst),
+            Ok(Err(error)) => {
+                assert!(error.is_retryable() || error.kind() == ErrorKind::OutcomeUnknown, "{error}")
+            }
+            // Its commit may go on. The count only holds the producers back.
+            Err(_) => _ = moved.fetch_add(u64::from(random.u8(..16) == 0), Ordering::SeqCst),
+        }
+    }
+}
+
+/// Producers put to Q1 exactly once. Transactions, consumers and async tasks bring the messages to Q2, and
+/// responders answer them on DONE.
 #[test]
 fn no_persistent_message_is_lost_or_doubled() {
     let (faults, seed) = (setting("MQI_CHAOS_FAULTS", 60), setting("MQI_CHAOS_SEED", 1));
@@ -36,7 +76,7 @@ fn no_persistent_message_is_lost_or_doubled() {
         _ => by_hosts(&cluster, &MEMBERS).retry(policy).application_name(format!("{name}-hosts")),
     };
     let (stop_producing, stop_moving, produced, moved) =
-        (Cancel::new(), Cancel::new(), AtomicU64::new(0), AtomicU64::new(0));
+        (Cancel::new(), Cancel::new(), AtomicU64::new(0), Arc::new(AtomicU64::new(0)));
 
     let produce = |index| {
         let mut conn = options("producer", index).exactly_once(Q3).connect().unwrap();
@@ -66,6 +106,20 @@ fn no_persistent_message_is_lost_or_doubled() {
             }
         }
     };
+    let consume = |options: ConnectOptions| {
+        let conn = options.connect().unwrap();
+        let (input, output, moved) =
+            (conn.open_input(Q1).unwrap(), conn.open_output(Q2).unwrap(), Arc::clone(&moved));
+        let mut consumers = Consumers::new(conn);
+        let shift = move |message: &Message, tx: &mut ConsumerTransaction| {
+            tx.put(&output, message)?;
+            moved.fetch_add(1, Ordering::SeqCst);
+            Ok(())
+        };
+        consumers.add(input, shift).unwrap();
+        consumers.start().unwrap();
+        consumers
+    };
     let respond = |options: ConnectOptions, batch| {
         Serving::start(Responder::new(options.connect().unwrap(), Q2).unwrap().batch(batch), |request| {
             Ok(request.body().to_vec())
@@ -75,7 +129,13 @@ fn no_persistent_message_is_lost_or_doubled() {
     thread::scope(|scope| {
         let _stop_all = [StopOnDrop(&stop_producing), StopOnDrop(&stop_moving)];
         let producers: Vec<_> = (0..4).map(|index| scope.spawn(move || produce(index))).collect();
-        (0..6).for_each(|index| _ = scope.spawn(move || shift(options("mover", index))));
+        (0..4).for_each(|index| _ = scope.spawn(move || shift(options("mover", index))));
+        let consumers: Vec<_> = (0..2).map(|index| consume(options("consumer", index))).collect();
+        for index in 0..2 {
+            let shift =
+                shift_with_dropped_futures(options("task", index), seed + index, &stop_moving, &moved);
+            scope.spawn(|| runtime().block_on(shift));
+        }
         let mut responders: Vec<_> =
             (0..6).map(|index| respond(options("responder", index), 1 + index as usize / 2 * 4)).collect();
 
@@ -91,6 +151,11 @@ fn no_persistent_message_is_lost_or_doubled() {
             ][random.usize(..5)](&cluster, member);
             // The length of the outage is part of the random input.
             thread::sleep(Duration::from_micros(random.u64(..15_000)));
+            // So is a pause of some consumers in the middle of it.
+            if random.u8(..4) == 0 {
+                let consumers = &consumers[random.usize(..2)];
+                consumers.suspend().and_then(|()| consumers.resume()).unwrap();
+            }
             cluster.start(member);
             eventually(|| produced.load(Ordering::SeqCst) > before + 2);
         }

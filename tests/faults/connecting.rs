@@ -153,3 +153,34 @@ fn connecting_leaves_mqs_signal_handling_to_the_environment() {
     single().connect_options().connect().unwrap();
     assert_eq!(setting(), before);
 }
+
+#[test]
+fn an_error_keeps_its_cause() {
+    use std::error::Error as _;
+    let cluster = single();
+    let no_token =
+        cluster.connect_options().credentials_from(|| Err(std::io::Error::other("no token").into()));
+    let error = no_token.connect().unwrap_err();
+    let root = std::iter::successors(error.source(), |&error| error.source()).last().unwrap();
+    assert_eq!(root.downcast_ref::<std::io::Error>().unwrap().to_string(), "no token");
+
+    once(&cluster, Verb::Put1, Fault::CutAfter);
+    let unknown = cluster.connect_options().connect().unwrap().put_one(Q1, "x").unwrap_err();
+    let cause = unknown.source().unwrap().downcast_ref::<Error>().unwrap();
+    assert_eq!((cause.reason(), cause.source().is_none()), (Some(Reason::CONNECTION_BROKEN), true));
+}
+
+#[test]
+fn passing_faults_are_retried() {
+    let cluster = single();
+    let conn = cluster.connect_options().connect().unwrap();
+    for reason in [2189, 2223, 2279] {
+        once(&cluster, Verb::Open, Fault::Fail(reason));
+        assert_eq!(conn.open_output(Q1).unwrap_err().kind(), ErrorKind::Transient, "{reason}");
+    }
+    let events = conn.events();
+    once(&cluster, Verb::Connect, Fault::Fail(sys::MQRC_SSL_INITIALIZATION_ERROR));
+    cluster.cut_connections("QM1");
+    await_reconnected(&events);
+    assert_eq!(conn.health().attempts, 2);
+}

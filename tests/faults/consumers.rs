@@ -102,7 +102,8 @@ fn a_full_output_queue_is_not_the_messages_fault() {
 fn whoever_waits_for_consumers_hears_when_they_stop_for_good() {
     let ending = |fail: fn(&Cluster)| {
         let cluster = single();
-        let consumers = mover(cluster.connect_options().retry(brisk().reconnect(Limit::Retries(1))));
+        let consumers =
+            mover(cluster.connect_options().obey_every_stop().retry(brisk().reconnect(Limit::Retries(1))));
         fail(&cluster);
         consumers.wait().unwrap_err().kind()
     };

@@ -98,3 +98,39 @@ async fn events_come_as_a_stream_that_ends_with_the_connection() {
         "{events:?}"
     );
 }
+
+#[test]
+fn an_event_names_its_connection() {
+    let cluster = single();
+    let (sender, events) = mpsc::channel();
+    let options = cluster.connect_options().on_event(move |event| sender.send(event.connection()).unwrap());
+    let conns = [(); 2].map(|()| options.connect().unwrap());
+    cluster.raise_event(2033);
+    let mut heard = [(); 2].map(|()| events.recv_timeout(PATIENCE).unwrap());
+    heard.sort_unstable();
+    assert_eq!(heard, conns.each_ref().map(Connection::number));
+    assert_ne!(heard[0], heard[1]);
+    assert_eq!(conns[0].health().connection, heard[0]);
+    assert!(was_logged(&["MQ reported", &format!("(connection {})", heard[1])]));
+}
+
+#[test]
+fn a_restore_that_fails_half_way_still_reports_what_it_replaced() {
+    let cluster = single();
+    let conn = cluster.connect_options().connect().unwrap();
+    let (dynamic, _last) = (both_ways(&conn, "SYSTEM.DEFAULT.MODEL.QUEUE"), conn.open_output(Q2).unwrap());
+    let (mut name, events, spent) = (dynamic.name(), conn.events(), Mutex::new(false));
+    cluster.intercept(move |call| match call.verb {
+        Verb::Open if call.object == Q2 && !std::mem::replace(&mut spent.lock().unwrap(), true) => {
+            Fault::CutBefore
+        }
+        _ => Fault::Pass,
+    });
+    cluster.cut_connections("QM1");
+    for event in events.take_while(|event| !matches!(event, Event::Reconnected { .. })) {
+        if let Event::DynamicQueueReplaced { old, new, .. } = event {
+            assert_eq!(old, std::mem::replace(&mut name, new));
+        }
+    }
+    assert_eq!((name, conn.health().attempts), (dynamic.name(), 2));
+}

@@ -7,6 +7,7 @@ mod chaos;
 mod config;
 mod connecting;
 mod consumers;
+mod deadlines;
 mod dropped_futures;
 mod events;
 mod options;
@@ -15,6 +16,8 @@ mod poison;
 mod recovery;
 mod restoring;
 mod rig;
+mod sharing;
+mod silence;
 #[path = "../support/mod.rs"]
 mod support;
 mod sweep;

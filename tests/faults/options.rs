@@ -30,6 +30,14 @@ fn nothing_is_sent_that_was_not_asked_for() {
 }
 
 #[test]
+fn raw_options_add_up() {
+    let cluster = single();
+    let bits = [MQCNO_ACCOUNTING_MQI_ENABLED, MQCNO_ACCOUNTING_Q_ENABLED];
+    let options = cluster.connect_options().raw_options(bits[0]).raw_options(bits[1]);
+    assert_eq!(sent(&cluster, options).options & (bits[0] | bits[1]), bits[0] | bits[1]);
+}
+
+#[test]
 fn each_option_raises_the_version_only_as_far_as_it_needs() {
     let cluster = Cluster::builder().user("app", "pw").token("jwt").build().unwrap();
     let base = by_hosts(&cluster, &["QM1"]).user("app", "pw");
@@ -104,6 +112,8 @@ fn what_does_not_fit_is_refused_before_any_call() {
         (table().hosts("a").channel(CHANNEL), "would ignore the CCDT"),
         (table().raw_options(MQCNO_HANDLE_SHARE_NONE), "raw options"),
         (table().retry(RetryPolicy::new().attempt_timeout(Duration::ZERO)), "attempt timeout"),
+        (table().obey_every_stop().retry(brisk().wait_for_restart()), "contradict"),
+        (table().silence_limit(Duration::ZERO), "silence limit"),
         (timeout(Duration::from_millis(1500)), "whole seconds"),
         (timeout(Duration::from_secs(1_000_000_000)), "up to 999999999"),
         (ConnectOptions::new("QM1").hosts("a"), "need a channel"),

@@ -205,3 +205,43 @@ fn a_persistent_reply_on_a_permanent_dynamic_model_outlasts_a_cut() {
         assert_eq!(requester.wait_for(id).unwrap().body(), b"paid");
     });
 }
+
+#[test]
+fn a_break_just_after_the_first_get_still_dooms_its_transaction() {
+    use mqi::sys::*;
+    thread_local!(static AFTER_GET: std::cell::Cell<Option<Box<dyn FnOnce()>>> = const { std::cell::Cell::new(None) });
+    unsafe extern "C" fn get(
+        connection: MQHCONN,
+        object: MQHOBJ,
+        descriptor: PMQVOID,
+        options: PMQVOID,
+        room: MQLONG,
+        buffer: PMQVOID,
+        length: PMQLONG,
+        code: PMQLONG,
+        reason: PMQLONG,
+    ) {
+        // SAFETY: the arguments are MQGET's own.
+        unsafe {
+            (mqi_stub::verbs().MQGET)(
+                connection, object, descriptor, options, room, buffer, length, code, reason,
+            )
+        };
+        AFTER_GET.take().into_iter().for_each(|after| after());
+    }
+    static VERBS: std::sync::LazyLock<Verbs> =
+        std::sync::LazyLock::new(|| Verbs { MQGET: get, ..*mqi_stub::verbs() });
+    let cluster = std::sync::Arc::new(single());
+    // SAFETY: these are the stub's verbs, one of which also runs a closure.
+    let mut conn =
+        cluster.connect_options().library(unsafe { Library::from_verbs(&VERBS) }).connect().unwrap();
+    let (queue, events, shared) = (both_ways(&conn, Q1), conn.events(), cluster.clone());
+    queue.put(persistent("once")).unwrap();
+    AFTER_GET.set(Some(Box::new(move || {
+        shared.cut_connections("QM1");
+        events.recv_timeout(PATIENCE).unwrap();
+    })));
+    conn.transaction(|tx| tx.get(&queue, PATIENCE).and_then(|message| tx.put_one(Q2, message.unwrap())))
+        .unwrap();
+    assert_eq!((cluster.depth("QM1", Q1), cluster.depth("QM1", Q2)), (0, 1));
+}

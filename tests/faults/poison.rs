@@ -86,7 +86,9 @@ fn a_responder_waits_out_an_inhibited_queue_and_ends_on_a_stop() {
     let cluster = single();
     cluster.define_queue(QueueDefinition::local(Q1).inhibit_get());
     let serving = Serving::upper_case(
-        Responder::new(cluster.connect_options().connect().unwrap(), Q1).unwrap().workers(3),
+        Responder::new(cluster.connect_options().obey_every_stop().connect().unwrap(), Q1)
+            .unwrap()
+            .workers(3),
     );
     ask(&cluster, "x");
     eventually(|| cluster.calls(Verb::Get) > 6);

@@ -48,6 +48,7 @@ fn a_stop_met_while_recovering_is_retried() {
 #[test]
 fn a_stop_ends_busy_and_idle_clients_so_that_it_can_finish() {
     in_every_world(|cluster, options| {
+        let options = options.obey_every_stop();
         let (mut busy, idle) = (options.connect().unwrap(), options.connect().unwrap());
         let queue = both_ways(&busy, Q1);
         queue.put(persistent("in hand")).unwrap();
@@ -73,7 +74,7 @@ fn a_stop_ends_busy_and_idle_clients_so_that_it_can_finish() {
 #[test]
 fn a_transaction_in_hand_can_commit_during_a_stop() {
     let cluster = single();
-    let mut conn = cluster.connect_options().connect().unwrap();
+    let mut conn = cluster.connect_options().obey_every_stop().connect().unwrap();
     let (queue, events) = (conn.open_output(Q1).unwrap(), conn.events());
     let mut tx = conn.begin();
     tx.put(&queue, persistent("last")).unwrap();
@@ -86,19 +87,63 @@ fn a_transaction_in_hand_can_commit_during_a_stop() {
 }
 
 #[test]
-fn an_immediate_stop_ends_clients_unless_they_wait_for_a_restart() {
-    for stop in [Cluster::stop, Cluster::stop_immediately] {
+fn a_stop_ends_a_connection_only_if_it_was_meant_for_it() {
+    type Stop = fn(&Cluster, &str);
+    let stops: [(Stop, bool); 3] =
+        [(Cluster::stop, true), (Cluster::stop_immediately, true), (Cluster::stop_reconnect, false)];
+    for (stop, is_plain) in stops {
         let cluster = single();
-        let [ending, waiting] = [brisk(), brisk().wait_for_restart()]
-            .map(|policy| cluster.connect_options().retry(policy).connect().unwrap());
-        let (ending_events, events) = (ending.events(), waiting.events());
+        let options = || cluster.connect_options();
+        let by_mq = || options().reconnect(Reconnect::AnyQueueManager);
+        let clients = [
+            (options(), false),
+            (
+                options().retry(RetryPolicy::ha_pair().backoff(Backoff::Fixed(Duration::from_millis(100)))),
+                false,
+            ),
+            (options().obey_every_stop(), true),
+            (options().reconnect(Reconnect::Disabled), true),
+            (by_mq(), is_plain),
+            (by_mq().token("a token turns MQ's reconnection off"), false),
+            (by_mq().retry(brisk().wait_for_restart()), false),
+        ];
+        let clients = clients.map(|(options, ends)| (options.connect().unwrap(), ends));
+        let events = clients.each_ref().map(|(conn, _)| conn.events());
         stop(&cluster, "QM1");
-        assert_eq!(await_end(&ending_events).kind(), ErrorKind::Stopped);
         cluster.wait_until(|status| !status.member("QM1").running);
         cluster.start("QM1");
-        await_reconnected(&events);
-        waiting.put_one(Q1, "back").unwrap();
+        for ((conn, ends), events) in clients.iter().zip(events) {
+            if *ends {
+                assert_eq!(await_end(&events).kind(), ErrorKind::Stopped);
+            } else {
+                await_reconnected(&events);
+                conn.put_one(Q1, "back").unwrap();
+            }
+        }
     }
+}
+
+#[test]
+fn a_stop_is_an_outage_where_the_table_disables_mqs_reconnection() {
+    let cluster = single();
+    let table = std::fs::read_to_string(cluster.ccdt_path()).unwrap().replace(r#""no""#, r#""disabled""#);
+    std::fs::write(cluster.ccdt_path(), table).unwrap();
+    let conn = cluster.connect_options().reconnect(Reconnect::AnyQueueManager).connect().unwrap();
+    let events = conn.events();
+    cluster.stop_reconnect("QM1");
+    cluster.start("QM1");
+    await_reconnected(&events);
+}
+
+#[test]
+fn a_transaction_that_stays_open_does_not_hold_up_a_stop() {
+    let cluster = single();
+    let mut conn = cluster.connect_options().connect().unwrap();
+    let mut tx = conn.begin();
+    tx.put_one(Q1, persistent("never")).unwrap();
+    cluster.stop("QM1");
+    cluster.wait_until(|status| !status.member("QM1").running);
+    assert_eq!(tx.commit().unwrap_err().kind(), ErrorKind::BackedOut);
 }
 
 #[test]
@@ -225,7 +270,7 @@ fn dropping_during_an_outage_returns_and_releases_everything() {
         await_reconnecting(&events);
         drop(tx);
         drop((queue, conn));
-        assert_eq!((cluster.live_connections(), cluster.live_message_handles()), (0, 0));
+        eventually(|| (cluster.live_connections(), cluster.live_message_handles()) == (0, 0));
     }
 }
 
@@ -247,7 +292,8 @@ fn a_drop_whose_own_call_meets_the_outage_does_not_wait_for_mqs_reconnection() {
         drop(queue);
         cluster.start("QM1");
         await_reconnected(&events);
-        assert!(cluster.status().connections().all(|connection| connection.open_handles.is_empty()));
+        cluster
+            .wait_until(|status| status.connections().all(|connection| connection.open_handles.is_empty()));
     }
 }
 

@@ -105,3 +105,29 @@ pub(crate) fn await_end(events: &Receiver<Event>) -> Error {
 pub(crate) fn await_waiting_get(cluster: &Cluster) {
     cluster.wait_until(|status| status.connections().any(|connection| connection.waiting));
 }
+
+/// Runs `job`, which a fault must not keep waiting. Gives up at `limit`, long before the fault would end.
+#[track_caller]
+pub(crate) fn within<T: Send + 'static>(limit: Duration, job: impl FnOnce() -> T + Send + 'static) -> T {
+    let (sender, outcome) = std::sync::mpsc::channel();
+    std::thread::spawn(move || _ = sender.send(job()));
+    outcome.recv_timeout(limit).expect("the job to end in time")
+}
+
+/// Runs each case on a thread of its own, since most of their time is spent waiting.
+pub(crate) fn side_by_side<T: Send>(cases: impl IntoIterator<Item = T>, run: impl Fn(T) + Sync) {
+    std::thread::scope(|scope| {
+        for case in cases {
+            scope.spawn(|| run(case));
+        }
+    });
+}
+
+pub(crate) fn runtime() -> tokio::runtime::Runtime {
+    tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(2)
+        .max_blocking_threads(4)
+        .enable_all()
+        .build()
+        .unwrap()
+}

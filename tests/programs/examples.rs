@@ -16,7 +16,7 @@ const EXAMPLES: &[(&str, &str)] = &[
     ("config_file", "heartbeat = \"30s\""),
     ("consumers", "invoice for 10 widgets"),
     ("exactly_once", "reconnects: 1, payments: 1"),
-    ("failover", "reconnected to BACKUP\nmessages on BACKUP: 1"),
+    ("failover", "reconnected to BACKUP (connection 1)\nmessages on BACKUP: 1"),
     ("groups_and_segments", "1: header\n2: line\n3: trailer\none message in two parts"),
     ("headers", "not put to ORDERS: MQRC_Q_FULL (2053)\nbody: 10 widgets"),
     ("inquire_and_set", "depth: 1\nMQPUT on DEV.QUEUE.1: MQRC_PUT_INHIBITED (2051)"),

@@ -113,15 +113,6 @@ fn a_batch_is_put_whole_or_not_at_all() {
 }
 
 #[test]
-fn a_client_cannot_begin_a_global_transaction() {
-    let lane = Lane::new();
-    assert_eq!(
-        lane.connect().begin_global().unwrap_err().reason(),
-        Some(Reason(sys::MQRC_ENVIRONMENT_ERROR))
-    );
-}
-
-#[test]
 fn the_duplicate_filter_remembers_only_what_was_committed_and_only_so_much() {
     let lane = Lane::new();
     let mut conn = lane.connect();

@@ -182,6 +182,21 @@ impl Cluster {
         self.with_member(name, World::cut_connections);
     }
 
+    /// Makes the network between a queue manager and its clients carry nothing, and report no error.
+    ///
+    /// Calls stay blocked until [`end_silence`](Self::end_silence). The stub has no heartbeats: to play one that
+    /// times out, call [`cut_connections`](Self::cut_connections). That, a kill or a stop loses what was held up.
+    #[track_caller]
+    pub fn silence(&self, name: &str) {
+        self.with_member(name, World::silence);
+    }
+
+    /// Lets the calls and answers that [`silence`](Self::silence) has held up arrive.
+    #[track_caller]
+    pub fn end_silence(&self, name: &str) {
+        self.with_member(name, |world, member| world.end_silence(member, false));
+    }
+
     /// Replaces the tokens that later connects may present.
     pub fn accept_tokens<S: Into<String>>(&self, tokens: impl IntoIterator<Item = S>) {
         let tokens = tokens.into_iter().map(Into::into).collect();

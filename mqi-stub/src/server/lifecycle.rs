@@ -40,6 +40,7 @@ impl World {
             queues: Default::default(),
             identifier: format!("{name:.28}_{created}"),
             topics: Default::default(),
+            silence: Default::default(),
             transmission_queue: Vec::new(),
         });
         let member = self.members.len() - 1;
@@ -88,6 +89,7 @@ impl World {
     }
 
     pub(crate) fn end(&mut self, member: MemberId, ending: Ending) {
+        self.end_silence(member, true);
         self.members[member].state = State::Stopped;
         for session in self.sessions_on(member) {
             let reconnects = self.sessions[&session].client.reconnect != Reconnect::Off;
@@ -108,6 +110,7 @@ impl World {
     }
 
     pub(crate) fn cut_connections(&mut self, member: MemberId) {
+        self.end_silence(member, true);
         for session in self.sessions_on(member) {
             self.end_session(session, None);
         }

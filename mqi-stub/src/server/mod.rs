@@ -79,6 +79,7 @@ pub(crate) struct Member {
     pub queues: BTreeMap<String, QueueId>,
     identifier: String,
     topics: Topics,
+    silence: Arc<network::Silence>,
     /// Committed messages for queue managers that are down.
     transmission_queue: Vec<Parcel>,
 }

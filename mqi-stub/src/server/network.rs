@@ -23,6 +23,25 @@ pub(super) struct Link {
     stream: TcpStream,
     outgoing: Mutex<Vec<Outgoing>>,
     writing: Mutex<()>,
+    silence: Arc<Silence>,
+}
+
+/// While it is on, nothing crosses the network between one queue manager and its clients.
+#[derive(Default)]
+pub(crate) struct Silence {
+    is_on: Mutex<bool>,
+    ended: Condvar,
+}
+
+impl Silence {
+    pub(super) fn set(&self, is_on: bool) {
+        *self.is_on.lock() = is_on;
+        self.ended.notify_all();
+    }
+
+    fn wait_out(&self) {
+        self.ended.wait_while(&mut self.is_on.lock(), |is_on| *is_on);
+    }
 }
 
 pub(super) enum Outgoing {
@@ -32,6 +51,9 @@ pub(super) enum Outgoing {
 
 impl Link {
     fn flush(&self) {
+        if *self.silence.is_on.lock() {
+            return;
+        }
         let _writing = self.writing.lock();
         let outgoing = std::mem::take(&mut *self.outgoing.lock());
         for item in outgoing {
@@ -46,6 +68,25 @@ impl Link {
 }
 
 impl World {
+    pub(crate) fn silence(&mut self, member: MemberId) {
+        self.members[member].silence.set(true);
+    }
+
+    /// What was held up arrives after all, or is lost.
+    pub(crate) fn end_silence(&mut self, member: MemberId, is_lost: bool) {
+        let silence = Arc::clone(&self.members[member].silence);
+        if *silence.is_on.lock() {
+            for session in self.sessions_on(member) {
+                let link = Arc::clone(&self.session(session).link);
+                if is_lost {
+                    link.outgoing.lock().clear();
+                }
+                self.unflushed.push(link);
+            }
+            silence.set(false);
+        }
+    }
+
     pub(super) fn send(&mut self, link: &Arc<Link>, item: Outgoing) {
         link.outgoing.lock().push(item);
         self.unflushed.push(Arc::clone(link));
@@ -150,20 +191,29 @@ impl Drop for Network {
 fn serve(shared: &Shared, member: MemberId, stream: TcpStream) -> io::Result<()> {
     stream.set_nodelay(true)?;
     stream.set_read_timeout(Some(HELLO_LIMIT))?;
-    let link = Arc::new(Link { stream, outgoing: Mutex::default(), writing: Mutex::default() });
+    let silence = Arc::clone(&shared.world.lock().members[member].silence);
+    let link = Arc::new(Link { stream, outgoing: Mutex::default(), writing: Mutex::default(), silence });
     let mut reader = BufReader::new(&link.stream);
     let hello = wire::receive(&mut reader)?;
     link.stream.set_read_timeout(None)?;
+    link.silence.wait_out();
     let Some(session) = shared.update(|world| world.admit(member, hello, &link)) else { return Ok(()) };
-    let result = converse(shared, session, &mut reader);
+    let result = converse(shared, session, &link, &mut reader);
+    link.silence.wait_out();
     shared.update(|world| world.end_session(session, None));
     result
 }
 
 /// Carries out requests until the client closes its end.
-fn converse(shared: &Shared, session: SessionId, reader: &mut BufReader<&TcpStream>) -> io::Result<()> {
+fn converse(
+    shared: &Shared,
+    session: SessionId,
+    link: &Link,
+    reader: &mut BufReader<&TcpStream>,
+) -> io::Result<()> {
     loop {
         let Envelope::<Request> { request, cut } = wire::receive(reader)?;
+        link.silence.wait_out();
         if let Some(Cut::During(delay)) = cut {
             shared.update(|world| world.sever(session));
             thread::sleep(delay);

@@ -32,7 +32,7 @@ pub(super) struct Session {
     pub async_status: AsyncStatus,
     /// An injected fault: the session ends in place of its next answer.
     pub doomed: bool,
-    link: Arc<Link>,
+    pub link: Arc<Link>,
 }
 
 impl Session {

@@ -1,54 +1,48 @@
 use std::fmt;
 use std::sync::Arc;
+use std::time::Duration;
 
 use futures_util::stream::{self, BoxStream, StreamExt};
 use tokio::sync::mpsc::{self, error::TrySendError};
-use tokio::sync::{Mutex, OwnedMutexGuard};
 
-use super::offload::{CancelOnDrop, DropElsewhere, offload};
+use super::farewell::Farewell;
+use super::offload::{CancelOnDrop, DropElsewhere, offload, unless, wait_for};
 use super::{Queue, Transaction};
-use crate::events::{BACKLOG, Delivery};
-use crate::recovery::SharedCore;
-use crate::{
-    Address, Cancel, ConnectOptions, Error, Event, Health, Message, MessageId, OpenOptions, Result,
-    SubscribeOptions, TopicName,
+use crate::client::Connection as Blocking;
+use crate::client::{BACKLOG, Holder, Listener, SubscribeOptions, TopicName, UnitOfWork, Wait};
+use crate::types::{
+    Address, Cancel, ConnectOptions, Error, ErrorKind, Event, Health, Message, MessageId, OpenOptions, Result,
 };
 
 /// A [`Connection`](crate::Connection) for async code. Its clones share it, and its one unit of work.
 #[derive(Clone)]
-pub struct Connection(pub(super) Arc<Shared>);
+pub struct Connection(Arc<Shared>);
 
-pub(super) struct Shared {
-    /// Held by whoever uses the unit of work. Tokio's lock is fair, so waiting gets take turns.
-    work: Arc<Mutex<DropElsewhere<crate::Connection>>>,
-    /// For calls that leave the unit of work alone. The lock keeps them from each taking a thread to wait in.
-    plain: Arc<Mutex<DropElsewhere<crate::Connection>>>,
-    pub(super) core: DropElsewhere<SharedCore>,
+struct Shared {
+    blocking: Arc<DropElsewhere<Held>>,
+    /// Keeps the calls that leave the unit of work alone from each taking a thread to wait in.
+    one_call: Arc<tokio::sync::Mutex<()>>,
+    /// Last, so that the connection is on its way out when this waits for it.
+    farewell: Farewell,
 }
 
-pub(super) type WorkGuard = OwnedMutexGuard<DropElsewhere<crate::Connection>>;
+struct Held {
+    connection: Blocking,
+    _awaited: std::sync::mpsc::Sender<()>,
+}
 
-impl From<crate::Connection> for Connection {
-    fn from(connection: crate::Connection) -> Self {
-        let share = |connection| Arc::new(Mutex::new(DropElsewhere::new(connection)));
-        let core = connection.core.clone();
-        let plain = crate::Connection { core: core.clone(), ledger: None, in_transaction: false };
-        Self(Arc::new(Shared {
-            work: share(connection),
-            plain: share(plain),
-            core: DropElsewhere::new(core),
-        }))
+impl From<Blocking> for Connection {
+    fn from(connection: Blocking) -> Self {
+        let (farewell, _awaited) = Farewell::new();
+        let blocking = Arc::new(DropElsewhere::new(Held { connection, _awaited }));
+        Self(Arc::new(Shared { blocking, one_call: Arc::default(), farewell }))
     }
 }
 
 impl Connection {
     /// Connects. Dropping the future ends the attempts.
     pub async fn connect(options: &ConnectOptions) -> Result<Self> {
-        let (options, token) = (options.clone(), options.cancel.child());
-        let abandon = CancelOnDrop::new(&token);
-        let connection = offload(move || crate::Connection::open_with(&options, token).map(Self::from)).await;
-        abandon.disarm();
-        connection
+        connect_then(options, Ok).await.map(Self::from)
     }
 
     /// Opens a queue.
@@ -81,23 +75,26 @@ impl Connection {
 
     async fn adopt(
         &self,
-        open: impl FnOnce(&crate::Connection) -> Result<crate::Queue> + Send + 'static,
+        open: impl FnOnce(&Blocking) -> Result<crate::client::Queue> + Send + 'static,
     ) -> Result<Queue> {
-        let this = self.clone();
-        self.call(move |connection| Ok(Queue::new(this, open(connection)?))).await
+        let queue = self
+            .call(ErrorKind::Transient, move |connection| open(connection).map(DropElsewhere::new))
+            .await?;
+        Ok(Queue::new(self.clone(), queue))
     }
 
     /// Puts one message to a queue that is not open, outside any transaction.
     pub async fn put_one(&self, queue: impl Into<Address>, message: impl Into<Message>) -> Result<MessageId> {
         let (address, message) = (queue.into(), message.into());
-        self.call(move |connection| connection.put_one(address, message)).await
+        self.call(ErrorKind::OutcomeUnknown, move |connection| connection.put_one(address, message)).await
     }
 
     /// Starts a unit of work, once the one before it has ended.
     ///
-    /// A task that holds a transaction or a [`Delivery`](super::Delivery) must get through it, or it waits for itself.
+    /// A task that already holds a transaction or a [`Delivery`](super::Delivery) must use that one. A second
+    /// would wait for it, since both need the connection's unit of work.
     pub async fn begin(&self) -> Transaction<'_> {
-        Transaction::new(self.lock_work().await)
+        Transaction::new(self.clone(), self.hold_work(Holder::Task).await).held_by_this_task()
     }
 
     /// Runs `work` as [`crate::Connection::transaction`] does, on a thread that may block.
@@ -105,88 +102,146 @@ impl Connection {
     /// An async [`Queue`] gives `work` its handle through [`Queue::blocking`].
     pub async fn transaction<T: Send + 'static>(
         &self,
-        mut work: impl FnMut(&mut crate::Transaction<'_>) -> Result<T> + Send + 'static,
+        mut work: impl FnMut(&mut crate::client::Transaction<'_>) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let token = Cancel::new();
-        let _abandon = CancelOnDrop::new(&token);
+        let dropped = Cancel::new();
+        let _abandon = CancelOnDrop::new(&dropped);
         self.blocking(move |connection| {
             connection.transaction(|transaction| {
-                transaction.abandon_with(&token);
                 let value = work(transaction)?;
-                if token.is_cancelled() { Err(Error::cancelled()) } else { Ok(value) }
+                if dropped.is_cancelled() { Err(Error::cancelled()) } else { Ok(value) }
             })
         })
         .await
     }
 
     /// Runs any part of the blocking API on a thread that may block, with the unit of work to itself.
+    ///
+    /// Dropping the future ends the waits of the calls that `job` makes.
     pub async fn blocking<T: Send + 'static>(
         &self,
-        job: impl FnOnce(&mut crate::Connection) -> Result<T> + Send + 'static,
+        job: impl FnOnce(&mut Blocking) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let mut connection = self.lock_work().await;
-        offload(move || {
-            let outcome = job(&mut connection);
-            connection.back_out_leaked_work();
+        let (work, held) = (self.hold_work(Holder::Task).await?, Arc::clone(&self.0.blocking));
+        let job = move || {
+            let outcome = held.connection.lend(work, job);
+            _ = held.connection.core.wait_for_chores();
             outcome.map(DropElsewhere::new)
-        })
-        .await
-        .map(DropElsewhere::into_inner)
+        };
+        self.offload(ErrorKind::OutcomeUnknown, job).await.map(DropElsewhere::into_inner)
     }
 
-    pub(super) async fn lock_work(&self) -> WorkGuard {
-        Arc::clone(&self.0.work).lock_owned().await
+    pub(super) fn inner(&self) -> &Blocking {
+        &self.0.blocking.connection
     }
 
-    /// Whether others are waiting for the unit of work that the caller has. Each of them holds a count.
-    pub(super) fn work_is_wanted(&self) -> bool {
-        Arc::strong_count(&self.0.work) > 2
+    pub(super) fn farewell(&self) -> &Farewell {
+        &self.0.farewell
     }
 
-    #[cfg(feature = "pool")]
-    pub(super) async fn is_at_rest(&self, patience: std::time::Duration) -> bool {
-        tokio::time::timeout(patience, self.lock_work()).await.is_ok()
+    /// Waits in line for the unit of work, with no thread.
+    pub(super) async fn hold_work(&self, holder: Holder) -> Result<UnitOfWork> {
+        self.wait_in_line(holder, Wait::unscoped()).await
     }
 
+    pub(super) async fn wait_in_line(&self, holder: Holder, wait: Wait) -> Result<UnitOfWork> {
+        let core = &self.inner().core;
+        let work = core.ask_for_work(holder);
+        wait_for(core.signals(&wait), |waker| work.check(&wait, waker)).await?;
+        Ok(work)
+    }
+
+    pub(super) async fn is_at_rest(&self, patience: Duration) -> bool {
+        matches!(tokio::time::timeout(patience, self.hold_work(Holder::Call)).await, Ok(Ok(_)))
+    }
+
+    /// Runs a call that leaves the unit of work alone.
     pub(super) async fn call<T: Send + 'static>(
         &self,
-        job: impl FnOnce(&crate::Connection) -> Result<T> + Send + 'static,
+        if_silent: ErrorKind,
+        job: impl FnOnce(&Blocking) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let connection = Arc::clone(&self.0.plain).lock_owned().await;
-        offload(move || job(&connection)).await
+        let held = Arc::clone(&self.0.blocking);
+        let only_call =
+            unless(self.silence(), async { Ok(Arc::clone(&self.0.one_call).lock_owned().await) }).await?;
+        self.offload(if_silent, move || {
+            let _only_call = only_call;
+            job(&held.connection)
+        })
+        .await
+    }
+
+    /// Runs `job`, and stops waiting for it if MQ falls silent. The error is then of the kind `if_silent`.
+    pub(super) async fn offload<T: Send + 'static>(
+        &self,
+        if_silent: ErrorKind,
+        job: impl FnOnce() -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        // A job that is still waiting for its turn fails by itself, and knows that nothing was done.
+        const HEAD_START: Duration = Duration::from_millis(200);
+        let silence = async {
+            let error = self.silence().await;
+            tokio::time::sleep(HEAD_START).await;
+            Error::new(if_silent, format_args!("{error}; the call goes on in the background"))
+        };
+        unless(silence, offload(job)).await
+    }
+
+    pub(super) async fn silence(&self) -> Error {
+        wait_for([], |_| self.inner().core.check_silence()).await
+    }
+
+    /// See [`crate::Connection::number`].
+    pub fn number(&self) -> u64 {
+        self.inner().number()
     }
 
     /// A snapshot of the connection.
     pub fn health(&self) -> Health {
-        self.0.core.monitor.health()
+        self.inner().health()
     }
 
     /// The events from now until the connection ends. A stream that is 1,024 events behind misses some.
     pub fn events(&self) -> BoxStream<'static, Event> {
         let (sender, mut receiver) = mpsc::channel(BACKLOG);
-        self.0.core.monitor.listen(Box::new(move |event| match sender.try_send(event.clone()) {
-            Ok(()) => Delivery::Queued,
-            Err(TrySendError::Full(_)) => Delivery::Missed,
-            Err(TrySendError::Closed(_)) => Delivery::NobodyListens,
-        }));
+        self.inner().core.listen(Box::new(sender));
         stream::poll_fn(move |context| receiver.poll_recv(context)).boxed()
     }
 
     /// Lets a commit or acknowledgement that is under way finish, backs out any other work, and disconnects.
     pub async fn close(self) -> Result<()> {
         // Whoever holds the unit of work for longer has it backed out.
-        const PATIENCE: std::time::Duration = std::time::Duration::from_secs(1);
-        let work = tokio::time::timeout(PATIENCE, self.lock_work()).await.ok();
-        offload(move || {
-            work.into_iter().for_each(|mut connection| connection.ledger = None);
-            self.0.core.close()
-        })
-        .await
+        self.is_at_rest(Duration::from_millis(700)).await;
+        let held = Arc::clone(&self.0.blocking);
+        offload(move || held.connection.disconnect()).await
+    }
+}
+
+/// Connects and runs `then`, on a thread that may block.
+pub(super) async fn connect_then<T: Send + 'static>(
+    options: &ConnectOptions,
+    then: impl FnOnce(Blocking) -> Result<T> + Send + 'static,
+) -> Result<T> {
+    let (options, token) = (options.clone(), options.cancel.child());
+    let abandon = CancelOnDrop::new(&token);
+    let connected =
+        offload(move || then(Blocking::open_with(&options, token)?).map(DropElsewhere::new)).await?;
+    abandon.disarm();
+    Ok(connected.into_inner())
+}
+
+impl Listener for mpsc::Sender<Event> {
+    fn offer(&self, event: &Event) -> bool {
+        !matches!(self.try_send(event.clone()), Err(TrySendError::Full(_)))
+    }
+
+    fn is_gone(&self) -> bool {
+        self.is_closed()
     }
 }
 
 impl fmt::Debug for Connection {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Connection").field(&self.health()).finish()
+        self.inner().fmt(f)
     }
 }

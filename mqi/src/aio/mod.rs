@@ -5,7 +5,7 @@
 //!
 //! | Dropped future | What happens |
 //! |---|---|
-//! | a get | the message, if one was taken, goes back to its queue |
+//! | a get | a message that it took is kept for the next get, and goes back to its queue if none comes soon |
 //! | a put, an acknowledgement or a commit | it may still take effect, whole |
 //! | any other call of a [`Transaction`] | the whole transaction is backed out |
 //! | [`Connection::transaction`] | it is backed out, unless its commit has begun |
@@ -23,6 +23,8 @@
 
 mod connection;
 mod delivery;
+mod farewell;
+mod fetch;
 mod offload;
 #[cfg(feature = "pool")]
 mod pool;

@@ -1,26 +1,82 @@
-//! Keeps whatever can block, drops included, off the runtime's threads.
+//! Keeps whatever can block, drops included, off the application's runtime.
 
+use std::future::poll_fn;
 use std::ops::{Deref, DerefMut};
+use std::pin::pin;
+use std::sync::LazyLock;
+use std::task::Poll;
+use std::task::Waker;
+use std::time::{Duration, Instant};
 
-use tokio::runtime::Handle;
+use futures_util::future::{Either, select};
+use tokio::runtime::{Builder, Runtime};
 
-use crate::{Cancel, Error, ErrorKind, Result, trace};
+use crate::client::Wait;
+use crate::types::{Cancel, Check, Error, Result, Signal, trace};
 
-/// Runs `job` to its end, even if the future is dropped. Its result is then dropped on any thread.
+/// Only its blocking pool is used. It is never shut down, so a call that is stuck inside MQ holds up nobody's
+/// runtime. A connection uses one thread of it for its unit of work, and one for its other calls.
+static THREADS: LazyLock<Runtime> = LazyLock::new(|| {
+    let threads =
+        Builder::new_current_thread().max_blocking_threads(usize::MAX / 2).thread_name("mqi-call").build();
+    threads.expect("a runtime with no drivers needs nothing from the system")
+});
+
+pub(super) fn in_background(job: impl FnOnce() + Send + 'static) {
+    THREADS.spawn_blocking(job);
+}
+
+/// Runs `job` to its end. Dropping the future cancels its waits, and its result is then dropped on any thread.
 pub(super) async fn offload<T: Send + 'static>(
     job: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> Result<T> {
-    let caller = trace::Caller::current();
-    match tokio::task::spawn_blocking(move || caller.resume(job)).await {
-        Ok(outcome) => outcome,
-        Err(error) => match error.try_into_panic() {
-            Ok(panic) => std::panic::resume_unwind(panic),
-            Err(_) => Err(Error::new(ErrorKind::Cancelled, "the runtime is shutting down")),
-        },
+    let (caller, token) = (trace::Caller::current(), Cancel::new());
+    let _abandon = CancelOnDrop::new(&token);
+    let job = THREADS.spawn_blocking(move || caller.resume(|| Wait::scope(Some(&token), job)));
+    job.await.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
+}
+
+/// The async twin of the engine's one way to wait.
+pub(super) async fn wait_for<'a, T>(
+    signals: impl IntoIterator<Item = &'a Signal> + Clone,
+    mut check: impl FnMut(&Waker) -> Check<T>,
+) -> T {
+    if let Check::Ready(value) = check(Waker::noop()) {
+        return value;
+    }
+    let (mut watches, mut timer) = (Vec::new(), pin!(tokio::time::sleep(Duration::MAX)));
+    poll_fn(move |context| {
+        watches.clear();
+        watches.extend(signals.clone().into_iter().map(|signal| signal.watch(context.waker())));
+        match check(context.waker()) {
+            Check::Ready(value) => return Poll::Ready(value),
+            Check::Pending(Some(time)) => {
+                timer
+                    .as_mut()
+                    .reset(tokio::time::Instant::now() + time.saturating_duration_since(Instant::now()));
+                if timer.as_mut().poll(context).is_ready() {
+                    context.waker().wake_by_ref();
+                }
+            }
+            Check::Pending(None) => {}
+        }
+        Poll::Pending
+    })
+    .await
+}
+
+/// Awaits `work`, unless `failure` comes first.
+pub(super) async fn unless<T>(
+    failure: impl Future<Output = Error>,
+    work: impl Future<Output = Result<T>>,
+) -> Result<T> {
+    match select(pin!(work), pin!(failure)).await {
+        Either::Left((outcome, _)) => outcome,
+        Either::Right((error, _)) => Err(error),
     }
 }
 
-/// A value whose drop calls MQ.
+/// A value whose drop waits for MQ.
 #[derive(Debug)]
 pub(super) struct DropElsewhere<T: Send + 'static>(Option<T>);
 
@@ -51,9 +107,8 @@ impl<T: Send> DerefMut for DropElsewhere<T> {
 
 impl<T: Send> Drop for DropElsewhere<T> {
     fn drop(&mut self) {
-        // Outside a runtime, or in one that is shutting down, the value is dropped here.
-        if let (Some(value), Ok(runtime)) = (self.0.take(), Handle::try_current()) {
-            runtime.spawn_blocking(move || drop(value));
+        if let Some(value) = self.0.take() {
+            in_background(move || drop(value));
         }
     }
 }
@@ -73,6 +128,8 @@ impl CancelOnDrop {
 
 impl Drop for CancelOnDrop {
     fn drop(&mut self) {
-        self.0.iter().for_each(Cancel::cancel);
+        if let Some(token) = &self.0 {
+            token.cancel();
+        }
     }
 }

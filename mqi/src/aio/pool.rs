@@ -3,7 +3,7 @@ use std::time::Duration;
 use deadpool::managed::{self, Metrics, RecycleError, RecycleResult};
 
 use super::Connection;
-use crate::{ConnectOptions, Error, Result, State};
+use crate::types::{ConnectOptions, Error, Result, State};
 
 /// Long enough for a backout that is under way.
 const LONGEST_RETURN: Duration = Duration::from_secs(1);

@@ -1,29 +1,34 @@
+use std::fmt;
 use std::sync::Arc;
+use std::sync::Mutex;
 use std::time::Duration;
 
 use futures_util::stream::{self, BoxStream, StreamExt};
 
+use super::fetch::Leftovers;
 use super::offload::DropElsewhere;
 use super::{Connection, Delivery};
-use crate::{Backoff, ErrorKind, GetOptions, Message, MessageId, PutOptions, Result};
+use crate::client::{Holder, PutOptions, Wait};
+use crate::types::{Backoff, ErrorKind, GetOptions, Message, MessageId, Result};
 
 /// Keeps the reader of a queue that refuses gets from spinning.
 const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(250);
 
 /// An open queue, topic or subscription. Its clones share it.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Queue {
-    queue: Arc<DropElsewhere<crate::Queue>>,
+    pub(super) queue: Arc<DropElsewhere<crate::client::Queue>>,
+    pub(super) leftovers: Arc<Mutex<Leftovers>>,
     pub(super) connection: Connection,
 }
 
 impl Queue {
-    pub(super) fn new(connection: Connection, queue: crate::Queue) -> Self {
-        Self { queue: Arc::new(DropElsewhere::new(queue)), connection }
+    pub(super) fn new(connection: Connection, queue: DropElsewhere<crate::client::Queue>) -> Self {
+        Self { queue: Arc::new(queue), leftovers: Arc::default(), connection }
     }
 
     /// The blocking handle, for use in [`Connection::transaction`] and [`Connection::blocking`].
-    pub fn blocking(&self) -> &crate::Queue {
+    pub fn blocking(&self) -> &crate::client::Queue {
         &self.queue
     }
 
@@ -44,19 +49,27 @@ impl Queue {
         options: PutOptions<'static>,
     ) -> Result<MessageId> {
         let (queue, message) = (Arc::clone(&self.queue), message.into());
-        self.connection.call(move |_| queue.put_with(message, &options)).await
+        self.connection.call(ErrorKind::OutcomeUnknown, move |_| queue.put_with(message, &options)).await
     }
 
     /// Gets the next message. A `Duration` says how long to wait for one.
     ///
     /// The get is committed just after the message is handed over, so a break at that moment delivers it twice.
     pub async fn get(&self, options: impl Into<GetOptions>) -> Result<Option<Message>> {
-        Ok(self.receive(options).await?.map(Delivery::into_message))
+        Ok(self.fetch(options.into(), Holder::Call).await?.map(|(message, transaction)| {
+            transaction.commit_in_background();
+            message
+        }))
     }
 
     /// Gets the next message, to be acknowledged. Until it is, the connection delivers no other.
     pub async fn receive(&self, options: impl Into<GetOptions>) -> Result<Option<Delivery>> {
-        super::delivery::receive(self, options.into()).await
+        let found = self.fetch(options.into(), Holder::Task).await?;
+        Ok(found.map(|(message, transaction)| Delivery {
+            message,
+            transaction: transaction.held_by_this_task(),
+            queue: self.clone(),
+        }))
     }
 
     /// The queue's messages. Each is got only when the stream is polled and the last one has been settled.
@@ -73,7 +86,25 @@ impl Queue {
             if !pause.is_zero() {
                 tokio::time::sleep(pause).await;
             }
-            let item = queue.receive(&options).await.transpose()?;
+            let item = loop {
+                // The wait starts once the last delivery is settled, and a silent link only prolongs it.
+                if options.wait != Duration::MAX {
+                    _ = queue
+                        .connection
+                        .wait_in_line(
+                            Holder::Call,
+                            Wait::unscoped().for_get(&options.clone().with_wait(Duration::MAX)),
+                        )
+                        .await;
+                }
+                match queue.receive(&options).await {
+                    Err(error) if error.kind() == ErrorKind::Transient && error.verb().is_none() => {
+                        log::debug!("{error}");
+                        tokio::time::sleep(PAUSE_AFTER_ERROR).await;
+                    }
+                    outcome => break outcome.transpose()?,
+                }
+            };
             let (goes_on, pause) = match &item {
                 Err(error) if error.kind() == ErrorKind::Cancelled => return None,
                 Err(error) => (error.is_retryable(), PAUSE_AFTER_ERROR),
@@ -89,5 +120,11 @@ impl Queue {
             Some((item, (goes_on.then_some(queue), options, pause)))
         })
         .boxed()
+    }
+}
+
+impl fmt::Debug for Queue {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.blocking().fmt(f)
     }
 }

@@ -5,9 +5,10 @@ use tokio::sync::mpsc::{self, error::TryRecvError};
 use tokio::sync::oneshot;
 
 use super::Connection;
-use crate::{
-    Address, Error, ErrorKind, Message, MessageId, RequestOptions, Result, SendOptions, sync, trace,
-};
+use super::offload::unless;
+use crate::request::Requester as Blocking;
+use crate::request::{RequestOptions, SendOptions, no_reply_in};
+use crate::types::{Address, Error, ErrorKind, Message, MessageId, Result, spawn, trace};
 
 /// While replies are awaited, a new request waits for a get of at most this long.
 const SHORTEST_WAIT: Duration = Duration::from_millis(1);
@@ -20,6 +21,7 @@ const LONGEST_WAIT: Duration = Duration::from_millis(32);
 pub struct Requester {
     requests: mpsc::Sender<Request>,
     timeout: Duration,
+    connection: Connection,
 }
 
 struct Request {
@@ -42,16 +44,15 @@ impl Requester {
         options: RequestOptions,
     ) -> Result<Self> {
         let address = queue.into();
-        let start = move |connection: &crate::Connection| {
+        let start = move |connection: &crate::client::Connection| {
             let (backlog, timeout) = (options.max_in_flight.min(1024), options.timeout);
-            let requester = crate::Requester::with_options(connection, address, options)?;
+            let requester = Blocking::with_options(connection, address, options)?;
             let (sender, requests) = mpsc::channel(backlog);
-            sync::spawn("mqi-requester", move || {
-                Pump { requester, requests, callers: HashMap::new() }.run()
-            })?;
-            Ok(Self { requests: sender, timeout })
+            spawn("mqi-requester", move || Pump { requester, requests, callers: HashMap::new() }.run())?;
+            Ok((sender, timeout))
         };
-        connection.call(start).await
+        let (requests, timeout) = connection.call(ErrorKind::Transient, start).await?;
+        Ok(Self { requests, timeout, connection: connection.clone() })
     }
 
     /// Sends a request and waits for its reply.
@@ -70,14 +71,18 @@ impl Requester {
             room.send(Request { message: message.into(), options, caller: trace::Caller::current(), reply });
             outcome.await.map_err(|_| gone())?
         };
-        tokio::time::timeout(timeout, exchange)
+        let silence = async {
+            let error = self.connection.silence().await;
+            Error::new(ErrorKind::TimedOut, format_args!("{error}; the request may still be handled"))
+        };
+        tokio::time::timeout(timeout, unless(silence, exchange))
             .await
-            .unwrap_or_else(|_| Err(crate::service::no_reply_in(timeout)))
+            .unwrap_or_else(|_| Err(no_reply_in(timeout)))
     }
 }
 
 struct Pump {
-    requester: crate::Requester,
+    requester: Blocking,
     requests: mpsc::Receiver<Request>,
     callers: HashMap<MessageId, (oneshot::Sender<Result<Message>>, trace::Pending)>,
 }

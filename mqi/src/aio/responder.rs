@@ -1,15 +1,18 @@
 use tokio::runtime::Handle;
 
+use super::connection::connect_then;
 use super::offload::{CancelOnDrop, DropElsewhere, offload};
-use crate::{Address, BoxError, Cancel, ConnectOptions, IntoReply, Message, Result, Step};
+use crate::consume::Responder as Blocking;
+use crate::consume::{IntoReply, Step};
+use crate::types::{Address, BoxError, Cancel, ConnectOptions, Message, Result};
 
 /// A [`Responder`](crate::Responder) with an async handler.
 #[derive(Debug)]
 #[must_use]
-pub struct Responder(DropElsewhere<crate::Responder>);
+pub struct Responder(DropElsewhere<Blocking>);
 
-impl From<crate::Responder> for Responder {
-    fn from(responder: crate::Responder) -> Self {
+impl From<Blocking> for Responder {
+    fn from(responder: Blocking) -> Self {
         Self(DropElsewhere::new(responder))
     }
 }
@@ -17,13 +20,11 @@ impl From<crate::Responder> for Responder {
 impl Responder {
     /// Connects and opens the request queue.
     pub async fn connect(options: &ConnectOptions, queue: impl Into<Address>) -> Result<Self> {
-        let (options, token, address) = (options.clone(), options.cancel.child(), queue.into());
-        let abandon = CancelOnDrop::new(&token);
-        let open = move || crate::Responder::new(crate::Connection::open_with(&options, token)?, address);
-        offload(|| open().map(Self::from)).await.inspect(|_| abandon.disarm())
+        let address = queue.into();
+        connect_then(options, |connection| Blocking::new(connection, address)).await.map(Self::from)
     }
 
-    fn with(self, change: impl FnOnce(crate::Responder) -> crate::Responder) -> Self {
+    fn with(self, change: impl FnOnce(Blocking) -> Blocking) -> Self {
         change(self.0.into_inner()).into()
     }
 

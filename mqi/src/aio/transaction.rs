@@ -1,72 +1,67 @@
 use std::fmt;
 use std::marker::PhantomData;
+use std::sync::Arc;
 
-use super::Queue;
-use super::connection::WorkGuard;
-use super::offload::{CancelOnDrop, DropElsewhere, offload};
-use crate::{Address, Error, GetOptions, Message, MessageId, PutOptions, Result};
+use super::offload::{DropElsewhere, in_background};
+use super::{Connection, Queue};
+use crate::client::Transaction as Blocking;
+use crate::client::{Holder, PutOptions, UnitOfWork, User};
+use crate::types::{Address, Error, ErrorKind, GetOptions, Message, MessageId, Result};
 
 /// A unit of work. Dropping it, or the future of any call on it but [`commit`](Self::commit), backs it out.
 #[must_use = "a transaction is backed out unless it is committed"]
 pub struct Transaction<'c> {
-    /// Each call takes this along, so that it is lost with a dropped future.
-    open: Option<DropElsewhere<Open>>,
-    connection: PhantomData<&'c super::Connection>,
-}
-
-/// The work is backed out before the next user gets the lock.
-pub(super) struct Open {
-    pub(super) transaction: crate::Transaction<'static>,
-    _exclusive: WorkGuard,
-}
-
-impl Open {
-    pub(super) fn new(connection: WorkGuard) -> Self {
-        Self {
-            transaction: crate::Transaction::new(connection.core.clone(), connection.ledger.clone()),
-            _exclusive: connection,
-        }
-    }
-
-    pub(super) fn commit(self) -> Result<()> {
-        self.transaction.commit()
-    }
+    /// Each call takes this along, so that it is lost with a dropped future. The error says why it is not here.
+    open: Result<DropElsewhere<Blocking<'static>>>,
+    connection: Connection,
+    borrow: PhantomData<&'c Connection>,
 }
 
 impl Transaction<'_> {
-    pub(super) fn new(connection: WorkGuard) -> Self {
-        Self::resume(DropElsewhere::new(Open::new(connection)))
+    pub(super) fn new(connection: Connection, work: Result<UnitOfWork>) -> Self {
+        let open = work.map(|work| DropElsewhere::new(connection.inner().begin_in(work)));
+        Self { open, connection, borrow: PhantomData }
     }
 
-    pub(super) fn resume(open: DropElsewhere<Open>) -> Self {
-        Self { open: Some(open), connection: PhantomData }
+    /// Notes that this task has the unit of work, so that a get which waits for it in vain can say so.
+    pub(super) fn held_by_this_task(mut self) -> Self {
+        if let Ok(open) = &mut self.open {
+            open.hand_to(Holder::Task, Some(User::this_task()));
+        }
+        self
     }
 
-    fn take(&mut self) -> Result<DropElsewhere<Open>> {
-        self.open.take().ok_or_else(|| {
-            Error::new(
-                crate::ErrorKind::BackedOut,
-                "the unit of work was backed out when one of its calls was dropped",
-            )
-        })
+    fn take(&mut self) -> Result<DropElsewhere<Blocking<'static>>> {
+        self.open.as_ref().map_err(Error::clone)?;
+        let lost = Error::new(
+            ErrorKind::BackedOut,
+            "the unit of work was backed out when one of its calls did not finish",
+        );
+        std::mem::replace(&mut self.open, Err(lost))
     }
 
     /// Runs any part of the blocking API in this transaction, on a thread that may block.
     pub async fn blocking<T: Send + 'static>(
         &mut self,
-        job: impl FnOnce(&mut crate::Transaction<'_>) -> Result<T> + Send + 'static,
+        job: impl FnOnce(&mut Blocking<'_>) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let mut open = self.take()?;
-        let (outcome, open) = offload(move || Ok((job(&mut open.transaction), open))).await?;
-        self.open = Some(open);
+        let (mut open, task) = (self.take()?, User::this_task());
+        let job = move || {
+            open.hand_to(Holder::Task, Some(User::this_thread()));
+            let outcome = job(&mut open);
+            open.hand_to(Holder::Task, Some(task));
+            Ok((outcome, open))
+        };
+        let (outcome, open) = self.connection.offload(ErrorKind::BackedOut, job).await?;
+        self.open = Ok(open);
         outcome
     }
 
     /// Gets the next message. A `Duration` says how long to wait for one.
     pub async fn get(&mut self, queue: &Queue, options: impl Into<GetOptions>) -> Result<Option<Message>> {
-        let (queue, (options, token)) = (queue.clone(), options.into().abandonable()?);
-        let _abandon = CancelOnDrop::new(&token);
-        self.blocking(move |transaction| transaction.get(queue.blocking(), options)).await
+        let (queue, options) = (Arc::clone(&queue.queue), options.into());
+        options.check_abandonable()?;
+        self.blocking(move |transaction| transaction.get(&queue, options)).await
     }
 
     /// Puts a message, and returns its identifier.
@@ -81,8 +76,8 @@ impl Transaction<'_> {
         message: impl Into<Message>,
         options: PutOptions<'static>,
     ) -> Result<MessageId> {
-        let (queue, message) = (queue.clone(), message.into());
-        self.blocking(move |transaction| transaction.put_with(queue.blocking(), message, &options)).await
+        let (queue, message) = (Arc::clone(&queue.queue), message.into());
+        self.blocking(move |transaction| transaction.put_with(&queue, message, &options)).await
     }
 
     /// Puts many messages without waiting for each. The commit fails if any of them did.
@@ -92,8 +87,8 @@ impl Transaction<'_> {
         messages: impl IntoIterator<Item: Into<Message>>,
     ) -> Result<()> {
         let (queue, messages) =
-            (queue.clone(), Vec::from_iter(messages.into_iter().map(Into::<Message>::into)));
-        self.blocking(move |transaction| transaction.put_all(queue.blocking(), messages)).await
+            (Arc::clone(&queue.queue), Vec::from_iter(messages.into_iter().map(Into::<Message>::into)));
+        self.blocking(move |transaction| transaction.put_all(&queue, messages)).await
     }
 
     /// Puts one message to a queue that is not open.
@@ -109,38 +104,35 @@ impl Transaction<'_> {
     /// Commits.
     pub async fn commit(mut self) -> Result<()> {
         let open = self.take()?;
-        offload(move || open.into_inner().commit()).await
+        let commit = move || open.into_inner().commit();
+        self.connection.offload(ErrorKind::OutcomeUnknown, commit).await
     }
 
     /// Backs out, and waits for that.
     pub async fn back_out(mut self) {
-        if let Some(open) = self.open.take() {
-            // If the runtime is shutting down, the drop still backs out.
-            _ = offload(move || {
-                drop(open.into_inner());
+        if let Ok(open) = self.take() {
+            let back_out = move || {
+                open.into_inner().back_out();
                 Ok(())
-            })
-            .await;
+            };
+            _ = self.connection.offload(ErrorKind::BackedOut, back_out).await;
         }
     }
 
     /// Commits without being waited for, so that it cannot be cancelled.
     pub(super) fn commit_in_background(mut self) {
-        /// A runtime that is shutting down drops its jobs without running them.
-        struct CommitOnDrop(Option<Open>);
-        impl Drop for CommitOnDrop {
-            fn drop(&mut self) {
-                if let Some(Err(error)) = self.0.take().map(Open::commit) {
-                    log::warn!("a message that was handed over may be delivered again: {error}");
-                }
+        let (open, awaited) = (self.take(), self.connection.farewell().await_commit());
+        in_background(move || {
+            if let Err(error) = open.and_then(|open| open.into_inner().commit()) {
+                log::warn!("a message that was handed over may be delivered again: {error}");
             }
-        }
-        drop(DropElsewhere::new(CommitOnDrop(self.open.take().map(DropElsewhere::into_inner))));
+            drop(awaited);
+        });
     }
 }
 
 impl fmt::Debug for Transaction<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Transaction").field("open", &self.open.is_some()).finish()
+        f.debug_struct("Transaction").field("open", &self.open.is_ok()).finish()
     }
 }

@@ -7,14 +7,12 @@ use std::collections::BTreeMap;
 use std::ffi::c_void;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
 use mqi_sys::*;
 
 use super::{Link, call, void};
-use crate::sync::lock;
-use crate::{Reason, Result};
+use crate::types::{Reason, Result, lock, unique_number};
 
 pub(crate) enum CallbackData<'a> {
     /// `delay` is the coming wait of MQ's reconnection in milliseconds, which the callback may overwrite.
@@ -36,17 +34,28 @@ pub(crate) type Callback = Arc<dyn Fn(CallbackData<'_>) + Send + Sync>;
 static CALLBACKS: Mutex<BTreeMap<usize, Callback>> = Mutex::new(BTreeMap::new());
 
 /// Keeps a callback reachable until it is dropped.
-pub(crate) struct Registration(usize);
+pub(crate) struct Registration(pub(crate) CallbackId);
+
+#[derive(Clone, Copy)]
+pub(crate) struct CallbackId(usize);
 
 impl Registration {
     pub(crate) fn new(callback: Callback) -> Self {
-        static NEXT: AtomicUsize = AtomicUsize::new(1);
-        let number = NEXT.fetch_add(1, Ordering::Relaxed);
+        let number = unique_number() as usize;
         lock(&CALLBACKS).insert(number, callback);
-        Self(number)
+        Self(CallbackId(number))
     }
+}
 
-    fn descriptor(&self, kind: MQLONG) -> MQCBD {
+impl Drop for Registration {
+    fn drop(&mut self) {
+        // Dropped after the lock is released, because the closure may own other registrations.
+        let _callback = lock(&CALLBACKS).remove(&self.0.0);
+    }
+}
+
+impl CallbackId {
+    fn descriptor(self, kind: MQLONG) -> MQCBD {
         MQCBD {
             CallbackType: kind,
             Options: MQCBDO_EVENT_CALL,
@@ -57,15 +66,8 @@ impl Registration {
     }
 }
 
-impl Drop for Registration {
-    fn drop(&mut self) {
-        // Dropped after the lock is released, because the closure may own other registrations.
-        let _callback = lock(&CALLBACKS).remove(&self.0);
-    }
-}
-
 impl Link {
-    pub(crate) fn register_event_handler(self, callback: &Registration) -> Result<Reason> {
+    pub(crate) fn register_event_handler(self, callback: CallbackId) -> Result<Reason> {
         let (mut descriptor, none) = (callback.descriptor(MQCBT_EVENT_HANDLER), ptr::null_mut());
         // SAFETY: the descriptor is a live local, and `trampoline` may be called at any time.
         // An event handler takes no MQMD or MQGMO.
@@ -81,7 +83,7 @@ impl Link {
     pub(crate) fn manage_consumer(
         self,
         operation: MQLONG,
-        callback: &Registration,
+        callback: CallbackId,
         object: MQHOBJ,
         mut message: MQMD,
         mut options: MQGMO,

@@ -1,6 +1,6 @@
-use super::{Library, Link, call, input, length, void};
-use crate::options::ConnectParameters;
-use crate::{Error, Reason, Result};
+use super::parameters::ConnectParameters;
+use super::{Link, call, input, length, void};
+use crate::types::{Error, Library, Reason, Result, Verb};
 
 impl Link {
     /// Gives the link and MQ's warning, if any.
@@ -34,6 +34,6 @@ impl Link {
         // SAFETY: `ConnectParameters` starts each structure from IBM's initialiser and sets no pointer or
         // offset. Those set above lead into `parameters`, which stays put, or into strings that it borrows.
         let warning = unsafe { call!(link.verbs, MQCONNX(name, options, &mut link.handle)) }?;
-        if link.is_connected() { Ok((link, warning)) } else { Err(Error::call("MQCONNX", warning)) }
+        if link.is_connected() { Ok((link, warning)) } else { Err(Error::call(Verb::MQCONNX, warning)) }
     }
 }

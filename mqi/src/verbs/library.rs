@@ -1,15 +1,8 @@
-use std::fmt;
 use std::path::Path;
 
 use mqi_sys::{Flavor, Verbs};
 
-use crate::{Binding, Result};
-
-/// An implementation of the MQI: IBM's library, or a test double. It is never unloaded.
-#[derive(Clone, Copy)]
-pub struct Library {
-    pub(super) verbs: &'static Verbs,
-}
+use crate::types::{Binding, Library, Result};
 
 impl Library {
     /// Finds IBM's library, as [`connect`](crate::ConnectOptions::connect) does by default.
@@ -42,11 +35,5 @@ impl Library {
     /// pointers only as IBM documents for that verb.
     pub const unsafe fn from_verbs(verbs: &'static Verbs) -> Self {
         Self { verbs }
-    }
-}
-
-impl fmt::Debug for Library {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Library").finish_non_exhaustive()
     }
 }

@@ -1,7 +1,7 @@
 use mqi_sys::*;
 
 use super::{Link, ObjectName, call, input, length, void};
-use crate::{Reason, Result};
+use crate::types::{Error, Reason, Result, Verb};
 
 /// What an MQPMO asks for.
 #[derive(Clone, Copy)]
@@ -11,40 +11,27 @@ pub(crate) struct PutRequest {
     pub(crate) properties: MQHMSG,
 }
 
-/// An MQPMO that is initialised once. MQ writes only to fields of it that it never reads.
-///
-/// It is kept as plain numbers, since its pointers, which stay null, would keep it from crossing threads.
-pub(crate) struct ReusedPutOptions([u64; size_of::<MQPMO>().div_ceil(8)]);
-
-impl ReusedPutOptions {
-    pub(crate) fn new() -> Self {
-        let mut options = Self([0; _]);
-        // SAFETY: the array is at least as large and as aligned as an MQPMO, which has no padding.
-        unsafe { void(&mut options.0).cast::<MQPMO>().write(MQPMO::DEFAULT) };
-        options
-    }
-
-    #[inline(always)]
-    fn with(&mut self, request: PutRequest) -> &mut MQPMO {
-        // SAFETY: `new` put an MQPMO there, and any bytes are a valid one.
-        let options = unsafe { &mut *void(&mut self.0).cast::<MQPMO>() };
-        options.Version = if request.properties == MQHM_NONE { MQPMO_VERSION_1 } else { MQPMO_VERSION_3 };
-        (options.Options, options.Context, options.OriginalMsgHandle) =
-            (request.options, request.context, request.properties);
-        options
+impl PutRequest {
+    fn to_mqpmo(self) -> MQPMO {
+        MQPMO {
+            Version: if self.properties == MQHM_NONE { MQPMO_VERSION_1 } else { MQPMO_VERSION_3 },
+            Options: self.options,
+            Context: self.context,
+            OriginalMsgHandle: self.properties,
+            ..MQPMO::DEFAULT
+        }
     }
 }
 
 impl Link {
-    #[inline(always)]
     pub(crate) fn put(
         self,
         object: MQHOBJ,
         descriptor: &mut MQMD,
-        (options, request): (&mut ReusedPutOptions, PutRequest),
+        request: PutRequest,
         body: &[u8],
     ) -> Result<Reason> {
-        let options = options.with(request);
+        let options = &mut request.to_mqpmo();
         let size = length(body.len())?;
         // SAFETY: both structures are whole and hold no pointers but nulls. The library only reads the body.
         unsafe {
@@ -56,10 +43,10 @@ impl Link {
         self,
         object: &ObjectName,
         descriptor: &mut MQMD,
-        (options, request): (&mut ReusedPutOptions, PutRequest),
+        request: PutRequest,
         body: &[u8],
     ) -> Result<Reason> {
-        let (mut object, options) = (object.descriptor()?, options.with(request));
+        let (mut object, options) = (object.descriptor()?, &mut request.to_mqpmo());
         let size = length(body.len())?;
         // SAFETY: as for `put`; the object descriptor's strings are borrowed for the call.
         unsafe {
@@ -73,7 +60,6 @@ impl Link {
     /// Replaces `body` with up to `room` bytes of a message. Gives the warning and the message's whole length.
     ///
     /// An empty queue is given as a warning, since it is no error and must not cost an allocation.
-    #[inline(always)]
     pub(crate) fn get(
         self,
         object: MQHOBJ,
@@ -107,7 +93,7 @@ impl Link {
                 MQRC_NO_MSG_AVAILABLE | MQRC_TRUNCATED_MSG_FAILED => {
                     return Ok((Reason(reason), whole as usize));
                 }
-                _ if code != MQCC_WARNING => return Err(crate::Error::call("MQGET", Reason(reason))),
+                _ if code != MQCC_WARNING => return Err(Error::call(Verb::MQGET, Reason(reason))),
                 // Conversion can leave a truncated message shorter than its buffer.
                 _ if options.ReturnedLength >= 0 => filled = filled.min(options.ReturnedLength),
                 _ => {}

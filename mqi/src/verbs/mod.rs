@@ -6,22 +6,20 @@
 
 mod callback;
 mod connect;
+mod handles;
 mod library;
 mod messages;
 mod objects;
+mod parameters;
 mod properties;
-mod raw;
 
 use std::ffi::c_void;
 
-pub(crate) use callback::{CallbackData, Registration};
-pub use library::Library;
-pub(crate) use messages::{PutRequest, ReusedPutOptions};
+pub(crate) use callback::{CallbackData, CallbackId, Registration};
+pub(crate) use handles::PropertyHandles;
+pub(crate) use messages::PutRequest;
 use mqi_sys::*;
 pub(crate) use objects::{ObjectName, SubscribeRequest};
-pub use raw::RawConnection;
-
-use crate::{Error, Reason, Result};
 
 /// One MQ connection handle. A [`Connection`](crate::Connection) goes through many in its life.
 #[derive(Clone, Copy)]
@@ -36,42 +34,37 @@ macro_rules! call {
         let (mut code, mut reason) = (mqi_sys::MQCC_FAILED, mqi_sys::MQRC_UNEXPECTED_ERROR);
         ($verbs.$verb)($($argument,)* &mut code, &mut reason);
         match code {
-            mqi_sys::MQCC_OK => Ok(crate::Reason::NONE),
-            mqi_sys::MQCC_WARNING => Ok(crate::Reason(reason)),
-            _ => Err(crate::Error::call(stringify!($verb), crate::Reason(reason))),
+            mqi_sys::MQCC_OK => Ok(crate::types::Reason::NONE),
+            mqi_sys::MQCC_WARNING => Ok(crate::types::Reason(reason)),
+            _ => Err(crate::types::Error::call(crate::types::Verb::$verb, crate::types::Reason(reason))),
         }
     }};
 }
 use call;
 
+use crate::types::{Ccsid, Error, Library, Reason, Result, Verb};
+
 /// `Copy` rules out a reference to a reference, which would compile and pass the wrong address.
-#[inline]
 fn void<T: Copy>(value: &mut T) -> *mut c_void {
     std::ptr::from_mut(value).cast()
 }
 
 /// A pointer for data that the library only reads, although its signature does not say so.
-#[inline]
 fn input(bytes: &[u8]) -> *mut c_void {
     if bytes.is_empty() { std::ptr::null_mut() } else { bytes.as_ptr().cast_mut().cast() }
 }
 
-#[inline]
 fn length(length: usize) -> Result<MQLONG> {
-    #[cold]
-    fn too_long(length: usize) -> Error {
-        Error::invalid(format_args!("{length} bytes are more than MQ can take"))
-    }
-    MQLONG::try_from(length).map_err(|_| too_long(length))
+    MQLONG::try_from(length)
+        .map_err(|_| Error::invalid(format_args!("{length} bytes are more than MQ can take")))
 }
 
 /// A variable-length input string. It is valid for as long as `text` is.
-#[inline]
 fn variable(text: &str) -> Result<MQCHARV> {
     Ok(MQCHARV {
         VSPtr: input(text.as_bytes()),
         VSLength: length(text.len())?,
-        VSCCSID: crate::Ccsid::UTF_8.0,
+        VSCCSID: Ccsid::UTF_8.0,
         ..MQCHARV::DEFAULT
     })
 }
@@ -85,22 +78,17 @@ impl Link {
         self.handle != MQHC_UNUSABLE_HCONN
     }
 
-    pub(crate) fn begin(self) -> Result<Reason> {
-        let mut options = MQBO::DEFAULT;
-        // SAFETY: `options` is a whole MQBO.
-        unsafe { call!(self.verbs, MQBEGIN(self.handle, void(&mut options))) }
+    pub(crate) fn raw(self) -> (&'static Verbs, MQHCONN) {
+        (self.verbs, self.handle)
     }
 
-    pub(crate) fn commit(self) -> Result<()> {
+    /// Gives MQ's warning, if any.
+    pub(crate) fn commit(self) -> Result<Reason> {
         // SAFETY: the verb takes only the handle.
         match unsafe { call!(self.verbs, MQCMIT(self.handle)) }? {
             // MQ can report a backout as a mere warning.
-            Reason::BACKED_OUT => Err(Error::call("MQCMIT", Reason::BACKED_OUT)),
-            Reason::NONE => Ok(()),
-            warning => {
-                log::warn!("{}", Error::call("MQCMIT", warning));
-                Ok(())
-            }
+            Reason::BACKED_OUT => Err(Error::call(Verb::MQCMIT, Reason::BACKED_OUT)),
+            warning => Ok(warning),
         }
     }
 
@@ -131,7 +119,7 @@ impl Link {
         }
         let mut handle = std::mem::replace(&mut self.handle, MQHC_UNUSABLE_HCONN);
         if let Err(error) = backed_out
-            && !error.reason().is_some_and(Reason::is_interruption)
+            && !error.is_interruption()
         {
             // Work may still be open. Leaking the handle leaves it for the end of the process to back out.
             return Err(error);

@@ -1,7 +1,7 @@
 use mqi_sys::*;
 
 use super::{Link, call, length, variable, void};
-use crate::{Reason, Result};
+use crate::types::{Address, Reason, Result};
 
 /// What an MQOD names.
 #[derive(Clone)]
@@ -29,6 +29,11 @@ impl ObjectName {
     }
 
     pub(crate) const QUEUE_MANAGER: Self = Self::new(MQOT_Q_MGR, MQOD::DEFAULT.ObjectName);
+
+    pub(crate) fn of_queue(address: &Address) -> Result<Self> {
+        let (name, queue_manager) = address.to_fields()?;
+        Ok(Self { queue_manager, ..Self::new(MQOT_Q, name) })
+    }
 
     /// The result points into `self`.
     pub(super) fn descriptor(&self) -> Result<MQOD> {
@@ -73,6 +78,19 @@ impl Link {
     pub(crate) fn close(self, mut object: MQHOBJ, options: MQLONG) -> Result<Reason> {
         // SAFETY: `object` is a live local.
         unsafe { call!(self.verbs, MQCLOSE(self.handle, &mut object, options)) }
+    }
+
+    /// Opens an object for the length of `job`.
+    pub(crate) fn with_open<T>(
+        self,
+        object: &ObjectName,
+        options: MQLONG,
+        job: impl FnOnce(MQHOBJ) -> Result<T>,
+    ) -> Result<T> {
+        let (handle, _) = self.open(object, options | MQOO_FAIL_IF_QUIESCING)?;
+        let outcome = job(handle);
+        let closed = self.close(handle, MQCO_NONE);
+        outcome.and_then(|value| closed.map(|_| value))
     }
 
     /// Gives the destination's handle, which MQ makes for a managed subscription, and the subscription's.

@@ -1,7 +1,7 @@
 use mqi_sys::*;
 
 use super::{Link, call, length, variable, void};
-use crate::{Ccsid, Error, Reason, Result};
+use crate::types::{Ccsid, Error, Reason, Result, Verb};
 
 impl Link {
     pub(crate) fn create_message_handle(self, checks_names: bool) -> Result<MQHMSG> {
@@ -21,7 +21,6 @@ impl Link {
     }
 
     /// `value` is a number, which is thus aligned as the library expects, or bytes.
-    #[inline(always)]
     pub(crate) fn set_property<T: ?Sized>(
         self,
         message: MQHMSG,
@@ -45,7 +44,6 @@ impl Link {
     /// Calls `each` with every property's name, type, character set and value.
     ///
     /// `value` grows as needed; `name` must fit any name.
-    #[inline]
     pub(crate) fn read_properties(
         self,
         message: MQHMSG,
@@ -88,7 +86,7 @@ impl Link {
                     position = MQIMPO_INQ_PROP_UNDER_CURSOR;
                     continue;
                 }
-                _ if code == MQCC_FAILED => return Err(Error::call("MQINQMP", Reason(reason))),
+                _ if code == MQCC_FAILED => return Err(Error::call(Verb::MQINQMP, Reason(reason))),
                 MQRC_PROP_VALUE_NOT_CONVERTED => Ccsid(options.ReturnedCCSID),
                 _ => Ccsid::UTF_8,
             };

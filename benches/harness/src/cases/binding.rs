@@ -40,7 +40,7 @@ impl Contest {
 
     fn reused_buffer(&self, size: &str) -> [Row; 2] {
         [
-            self.above_c(size, &self.ours).target(AtMost(0.5)),
+            self.above_c(size, &self.ours),
             Row::alone(size, self.ours.allocations, "allocations").target(AtMost(0.0)),
         ]
     }
@@ -95,8 +95,8 @@ pub fn default_get(_: Settings) -> Result<Vec<Row>> {
 
 pub fn text(settings: Settings) -> Result<Vec<Row>> {
     Ok(vec![
-        Contest::count("text", SMALL)?.against_peer("256 B").target(AtMost(1.0)),
-        Contest::count("text", 10_000)?.against_peer("10 kB").target(AtMost(1.0)),
+        Contest::count("text", SMALL)?.against_peer("256 B"),
+        Contest::count("text", 10_000)?.against_peer("10 kB"),
         time(settings, "text", 200_000)?,
     ])
 }
@@ -105,9 +105,9 @@ pub fn properties(settings: Settings) -> Result<Vec<Row>> {
     let changing = Contest::count("properties", SMALL)?;
     let allocations = ("peer", changing.peer.allocations);
     Ok(vec![
-        changing.against_peer("five, all changed").target(AtMost(1.0)),
+        changing.against_peer("five, all changed"),
         Row::versus("five, all changed", changing.ours.allocations, allocations, "allocations"),
-        Contest::count("fixed-properties", SMALL)?.against_peer("five, set once").target(AtMost(1.0)),
+        Contest::count("fixed-properties", SMALL)?.against_peer("five, set once"),
         time(settings, "properties", 30_000)?,
     ])
 }

@@ -1,0 +1,139 @@
+use std::fmt;
+use std::sync::Arc;
+
+use super::ledger::Ledger;
+use super::object::Source;
+use super::put::{Destination, put};
+use crate::client::{PutOptions, Queue};
+use crate::engine::{AsyncPuts, Events, Holder, SharedCore, UnitOfWork, User, Wait};
+use crate::types::{Address, Cancel, ConnectOptions, Health, MessageId, OpenOptions, Payload, Result, State};
+use crate::verbs::ObjectName;
+
+/// A connection to a queue manager, which recovers by itself from outages.
+///
+/// Threads can share it and its queues; their calls take turns. It is disconnected, with any open work
+/// backed out, when it and all that was opened on it are dropped.
+pub struct Connection {
+    pub(super) ledger: Option<Arc<Ledger>>,
+    pub(crate) core: SharedCore,
+}
+
+impl ConnectOptions {
+    /// Connects.
+    pub fn connect(&self) -> Result<Connection> {
+        Connection::open_with(self, self.cancel.child())
+    }
+}
+
+impl Connection {
+    /// `cancel` is a child of the options' token.
+    pub(crate) fn open_with(options: &ConnectOptions, cancel: Cancel) -> Result<Self> {
+        let mut connection = Self { core: SharedCore::connect(options, cancel)?, ledger: None };
+        if let Some(queue) = &options.marker_queue {
+            connection.ledger = Some(Arc::new(Ledger::open(&connection, queue)?));
+        }
+        Ok(connection)
+    }
+
+    /// Opens a queue. Opening a model queue makes a dynamic queue.
+    pub fn open(&self, queue: impl Into<Address>, options: &OpenOptions) -> Result<Queue> {
+        let address = queue.into();
+        Queue::open(&self.core, &Source::open(ObjectName::of_queue(&address)?, options)?, address.queue())
+    }
+
+    /// Opens a queue to get from it.
+    pub fn open_input(&self, queue: impl Into<Address>) -> Result<Queue> {
+        self.open(queue, &OpenOptions::new().input())
+    }
+
+    /// Opens a queue to put to it.
+    pub fn open_output(&self, queue: impl Into<Address>) -> Result<Queue> {
+        self.open(queue, &OpenOptions::new().output())
+    }
+
+    /// Puts one message to a queue that is not open, outside any transaction.
+    pub fn put_one(&self, queue: impl Into<Address>, payload: impl Payload) -> Result<MessageId> {
+        self.put_one_with(queue, payload, &PutOptions::new())
+    }
+
+    /// Like [`put_one`](Self::put_one), with options.
+    pub fn put_one_with(
+        &self,
+        queue: impl Into<Address>,
+        payload: impl Payload,
+        options: &PutOptions<'_>,
+    ) -> Result<MessageId> {
+        put(&self.core, Destination::Named(&queue.into()), &payload.parts(), options, None, &Wait::new())
+    }
+
+    /// Counts the [asynchronous](PutOptions::asynchronous) puts made outside a transaction since the last call.
+    ///
+    /// If the connection has broken since the first of them, the error is [`OutcomeUnknown`](crate::ErrorKind).
+    pub fn async_puts(&self) -> Result<AsyncPuts> {
+        self.core.async_puts()
+    }
+
+    /// Tells this connection from the others of this process, in its [`Event`](crate::Event)s and its [`Health`].
+    pub fn number(&self) -> u64 {
+        self.core.number
+    }
+
+    /// The options that this connection was made with, to make another like it.
+    pub fn options(&self) -> &ConnectOptions {
+        &self.core.options
+    }
+
+    /// Where the connection stands. This never waits for MQ.
+    pub fn state(&self) -> State {
+        self.health().state
+    }
+
+    /// A snapshot of the connection. This never waits for MQ.
+    pub fn health(&self) -> Health {
+        self.core.health()
+    }
+
+    /// The events from now until the connection ends. A receiver that is 1,024 events behind misses some.
+    pub fn events(&self) -> Events {
+        self.core.events()
+    }
+
+    /// A token that ends this connection's waiting gets and any recovery. The connection's end cancels it too.
+    pub fn canceller(&self) -> Cancel {
+        self.core.cancel.clone()
+    }
+
+    /// Backs out any open work and disconnects now, even if queues are still open.
+    ///
+    /// If MQ does not answer in 4 s the error is [`TimedOut`](crate::ErrorKind), and the disconnect goes on.
+    pub fn close(self) -> Result<()> {
+        self.core.reclaim_leaked_work();
+        self.disconnect()
+    }
+
+    pub(crate) fn disconnect(&self) -> Result<()> {
+        if let Some(ledger) = &self.ledger {
+            ledger.remove_markers();
+        }
+        self.core.close()
+    }
+
+    /// Runs `job` on this thread, whose gets and transactions have `work` to themselves meanwhile.
+    pub(crate) fn lend<T>(&self, mut work: UnitOfWork, job: impl FnOnce(&mut Self) -> T) -> T {
+        work.hand_to(Holder::Task, Some(User::this_thread()), true);
+        job(&mut Self { ledger: self.ledger.clone(), core: self.core.clone() })
+    }
+}
+
+impl Drop for Connection {
+    fn drop(&mut self) {
+        // Queues can keep the link open for long after.
+        self.core.reclaim_leaked_work();
+    }
+}
+
+impl fmt::Debug for Connection {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Connection").field(&self.health()).finish()
+    }
+}

@@ -1,0 +1,206 @@
+//! Settles an interrupted commit.
+//!
+//! Each transaction takes the connection's marker from a queue and puts the next one. While its commit is
+//! still in progress, neither can be got. Afterwards exactly one can, and only on that queue manager, so
+//! finding either is proof. `docs/reconnection.md` gives the marker's format.
+
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use mqi_sys::*;
+
+use super::put::{Destination, put};
+use crate::client::{Connection, PutOptions, Queue};
+use crate::engine::{Holder, UnitOfWork, Wait};
+use crate::types::{
+    Backoff, Error, ErrorKind, Expiry, GetOptions, Message, MessageId, OpenOptions, Payload, Reason, Result,
+    lock,
+};
+
+const FORMAT_TAG: &[u8; 8] = b"MQIMARK1";
+const BODY: &str = "mqi commit marker, format 1";
+/// Clears away the marker of a program that crashed, or that left it on another queue manager.
+const LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);
+const LONGEST_SETTLING: Duration = Duration::from_secs(10 * 60);
+
+pub(super) struct Ledger {
+    queue: Queue,
+    state: Mutex<Markers>,
+}
+
+struct Markers {
+    owner: MessageId,
+    last_marker: MessageId,
+    /// The count of breaks at the last commit. A break can leave a second marker behind.
+    breaks: u64,
+}
+
+impl Markers {
+    fn new() -> Result<Self> {
+        let series = MessageId::new_series()?;
+        let mut owner = MessageId::NONE;
+        owner.0[..8].copy_from_slice(FORMAT_TAG);
+        owner.0[8..].copy_from_slice(&series.0[..16]);
+        Ok(Self { owner, last_marker: series, breaks: 0 })
+    }
+
+    fn own_markers(&self) -> GetOptions {
+        GetOptions::no_wait().correlation_id(self.owner).without_properties()
+    }
+}
+
+impl Ledger {
+    pub(super) fn open(connection: &Connection, queue: &str) -> Result<Self> {
+        Ok(Self { queue: connection.open(queue, &Self::access())?, state: Mutex::new(Markers::new()?) })
+    }
+
+    /// Opening for input too makes sure that puts stay on this queue manager.
+    fn access() -> OpenOptions {
+        OpenOptions::new().input_shared().output()
+    }
+
+    pub(super) fn commit(&self, work: &UnitOfWork) -> Result<()> {
+        if work.is_empty() {
+            return Ok(());
+        }
+        let state = &mut *lock(&self.state);
+        let (old, new) = self.swap_markers(state, work)?;
+        let queue_manager = self.queue.core.health().queue_manager;
+        match work.commit(&Wait::new()) {
+            Err(error) if error.kind() == ErrorKind::OutcomeUnknown => {
+                match self.settle(work, old, new, queue_manager) {
+                    Ok(true) => Ok(()),
+                    Ok(false) => Err(error.meaning(
+                        ErrorKind::BackedOut,
+                        "the marker shows that the unit of work was backed out",
+                    )),
+                    Err(why) => {
+                        // A new owner leaves that marker alone, as evidence for whoever has to find out.
+                        *state = Markers::new().unwrap_or(Markers { owner: new, ..*state });
+                        let evidence = format_args!(
+                            "it was committed if {} holds marker {new}, and backed out if it holds {old}; look within 24 hours. This program could not: {why}",
+                            self.queue.name()
+                        );
+                        Err(error.meaning(ErrorKind::OutcomeUnknown, evidence))
+                    }
+                }
+            }
+            outcome => outcome,
+        }
+    }
+
+    fn swap_markers(&self, state: &mut Markers, work: &UnitOfWork) -> Result<(MessageId, MessageId)> {
+        let own = state.own_markers();
+        let take_marker =
+            || Ok::<_, Error>(self.queue.look_in(work, &own, &Wait::new())?.map(|marker| marker.id()));
+        let old = match take_marker()? {
+            Some(marker) => marker,
+            None => {
+                // Outside the unit of work, so that a backout leaves it there to be found.
+                self.put_marker(state, None).map_err(|error| match error.kind() {
+                    ErrorKind::OutcomeUnknown => error.into_backed_out(),
+                    _ => error,
+                })?;
+                let taken = || {
+                    Error::new(
+                        ErrorKind::Fatal,
+                        format_args!("another program takes messages from {}", self.queue.name()),
+                    )
+                };
+                take_marker()?.ok_or_else(taken)?
+            }
+        };
+        let breaks = self.queue.core.breaks();
+        if std::mem::replace(&mut state.breaks, breaks) != breaks {
+            while take_marker()?.is_some() {}
+        }
+        Ok((old, self.put_marker(state, Some(work))?))
+    }
+
+    fn put_marker(&self, state: &mut Markers, work: Option<&UnitOfWork>) -> Result<MessageId> {
+        let marker =
+            Message::from(BODY).with_id(state.last_marker.advance()).with_correlation_id(state.owner);
+        let marker = marker.persistent().with_expiry(Expiry::after(LIFETIME)?);
+        put(
+            &self.queue.core,
+            Destination::Open(&self.queue),
+            &marker.parts(),
+            &PutOptions::new(),
+            work,
+            &Wait::new(),
+        )
+    }
+
+    /// Returns whether the transaction was committed.
+    fn settle(
+        &self,
+        work: &UnitOfWork,
+        old: MessageId,
+        new: MessageId,
+        queue_manager: Option<String>,
+    ) -> Result<bool> {
+        let core = &self.queue.core;
+        work.start_over();
+        let start = Instant::now();
+        for looks in 0.. {
+            let mut verdict = look(&self.queue, work, old, new);
+            if let (Ok(None), Some(name)) = (&verdict, &queue_manager)
+                && core.health().queue_manager != queue_manager
+            {
+                verdict = core.options.for_visit(name).connect().and_then(|visit| {
+                    let queue = visit.open(self.queue.name(), &Self::access())?;
+                    look(&queue, &visit.core.hold_work(Holder::Call, &Wait::new())?, old, new)
+                });
+            }
+            match verdict {
+                Ok(Some(committed)) => return Ok(committed),
+                Err(error) if core.cancel.is_cancelled() || error.kind() == ErrorKind::Fatal => {
+                    return Err(error);
+                }
+                _ if start.elapsed() > LONGEST_SETTLING => break,
+                _ => core.pause(&Wait::new(), Backoff::DEFAULT.wait(looks, 0.0))?,
+            }
+        }
+        Err(Error::new(
+            ErrorKind::TimedOut,
+            "its queue manager has not finished that commit, or cannot be reached",
+        ))
+    }
+
+    /// Has the markers removed before the disconnect. If that cannot be done, they are left to expire.
+    pub(super) fn remove_markers(&self) {
+        // A commit that is under way may yet need them.
+        let Ok(own) = self.state.try_lock().map(|state| state.own_markers()) else { return };
+        self.queue.leave_chore(move |object, link| {
+            let mut is_empty = object.handle == MQHO_UNUSABLE_HOBJ;
+            while !is_empty {
+                let (flags, mut descriptor) =
+                    (MQGMO_NO_SYNCPOINT | MQGMO_ACCEPT_TRUNCATED_MSG, MQMD::DEFAULT);
+                let mut options = own.prepare(flags, MQHM_NONE, &mut descriptor)?;
+                let (reason, _) =
+                    link.get(object.handle, &mut descriptor, &mut options, &mut Vec::new(), 0)?;
+                is_empty = reason == Reason::NO_MSG_AVAILABLE;
+            }
+            Ok(())
+        });
+    }
+}
+
+/// Looks for each marker and puts it back, so that a look that is itself interrupted spoils nothing.
+fn look(queue: &Queue, work: &UnitOfWork, old: MessageId, new: MessageId) -> Result<Option<bool>> {
+    for (marker, committed) in [(new, true), (old, false)] {
+        let found =
+            queue.look_in(work, &GetOptions::no_wait().message_id(marker).without_properties(), &Wait::new());
+        work.start_over();
+        if found?.is_some() {
+            return Ok(Some(committed));
+        }
+    }
+    Ok(None)
+}
+
+impl Drop for Ledger {
+    fn drop(&mut self) {
+        self.remove_markers();
+    }
+}

@@ -1,0 +1,30 @@
+//! Connections, queues, topics and transactions: the blocking API, on which the later layers are built.
+
+pub mod attributes;
+mod buffer;
+mod callbacks;
+mod connection;
+mod duplicates;
+mod get;
+mod ledger;
+mod look;
+mod object;
+mod put;
+mod put_options;
+mod queue;
+mod raw;
+mod topic;
+mod transaction;
+
+pub(crate) use callbacks::Callback;
+pub use connection::Connection;
+pub use duplicates::DuplicateFilter;
+pub use put_options::PutOptions;
+pub use queue::Queue;
+pub use raw::RawConnection;
+pub use topic::{SubscribeOptions, Subscription, Topic, TopicName};
+pub(crate) use transaction::Trail;
+pub use transaction::Transaction;
+
+pub(crate) use crate::engine::{BACKLOG, Holder, Listener, UnitOfWork, User};
+pub(crate) use crate::engine::{Flow, Wait};

@@ -1,0 +1,139 @@
+use mqi_sys::*;
+
+use super::transaction::again_if_backed_out;
+use crate::client::{PutOptions, Queue};
+use crate::engine::{Core, Effect, Holder, Turn, UnitOfWork, Wait};
+use crate::types::{Address, Error, Message, MessageId, Parts, Payload, Reason, Result, Verb, field, trace};
+use crate::verbs::{ObjectName, PutRequest};
+
+#[derive(Clone, Copy)]
+pub(super) enum Destination<'a> {
+    Open(&'a Queue),
+    Named(&'a Address),
+}
+
+impl Destination<'_> {
+    fn name(self) -> String {
+        match self {
+            Self::Open(queue) => queue.name(),
+            Self::Named(address) => address.to_string(),
+        }
+    }
+}
+
+impl Queue {
+    /// Puts a message, outside any transaction, and returns its identifier.
+    ///
+    /// If the connection breaks during the call, the error is [`OutcomeUnknown`](crate::ErrorKind::OutcomeUnknown).
+    pub fn put(&self, payload: impl Payload) -> Result<MessageId> {
+        self.put_with(payload, &PutOptions::new())
+    }
+
+    /// Puts a message with options.
+    pub fn put_with(&self, payload: impl Payload, options: &PutOptions<'_>) -> Result<MessageId> {
+        self.put_within(&payload.parts(), options, &Wait::new())
+    }
+
+    pub(crate) fn put_within(
+        &self,
+        parts: &Parts<'_>,
+        options: &PutOptions<'_>,
+        wait: &Wait,
+    ) -> Result<MessageId> {
+        put(&self.core, Destination::Open(self), parts, options, None, wait)
+    }
+
+    /// Puts a message in a unit of work of its own.
+    pub(crate) fn put_and_commit(
+        &self,
+        parts: &Parts<'_>,
+        options: &PutOptions<'_>,
+        wait: &Wait,
+    ) -> Result<MessageId> {
+        let work = self.core.hold_work(Holder::Call, wait)?;
+        let put_and_commit = || {
+            let id = put(&self.core, Destination::Open(self), parts, options, Some(&work), wait)?;
+            work.commit(wait).map(|()| id)
+        };
+        again_if_backed_out(put_and_commit, || work.start_over())
+    }
+
+    /// Puts one message to another queue of this queue's connection, outside any transaction.
+    pub(crate) fn put_beside(&self, to: &Address, message: &Message) -> Result<MessageId> {
+        put(&self.core, Destination::Named(to), &message.parts(), &PutOptions::new(), None, &Wait::new())
+    }
+}
+
+pub(super) fn put(
+    core: &Core,
+    to: Destination<'_>,
+    parts: &Parts<'_>,
+    options: &PutOptions<'_>,
+    work: Option<&UnitOfWork>,
+    wait: &Wait,
+) -> Result<MessageId> {
+    let span = trace::send(|| to.name());
+    let traced = span.inject(parts.properties);
+    let parts = Parts { properties: traced.as_ref().unwrap_or(parts.properties), ..*parts };
+    let outcome = match work {
+        None => core.call(Effect::Once, wait, |turn| put_once(turn, to, &parts, options, MQPMO_NO_SYNCPOINT)),
+        Some(work) => {
+            work.call(wait, |turn| Ok((put_once(turn, to, &parts, options, MQPMO_SYNCPOINT)?, true)))
+        }
+    };
+    span.finish(outcome.map_err(|error| error.on(to.name())), |id| Some(*id))
+}
+
+fn put_once(
+    turn: &mut Turn<'_>,
+    to: Destination<'_>,
+    parts: &Parts<'_>,
+    options: &PutOptions<'_>,
+    syncpoint: MQLONG,
+) -> Result<MessageId> {
+    let (core, link) = (turn.core(), turn.link);
+    // MQ writes to the descriptor, and that must not reach the caller's message.
+    let mut descriptor = *parts.descriptor;
+    let mut request = PutRequest {
+        options: options.flags | syncpoint,
+        context: 0,
+        properties: turn.handles.write(link, parts.properties)?,
+    };
+    if let Some(queue) = options.context_from {
+        request.context = queue.object(turn)?.handle;
+    }
+    if let Some(queue) = options.reply_to {
+        queue.object(turn)?;
+        // A blank queue manager is filled in by whichever one takes the put.
+        (descriptor.ReplyToQ, descriptor.ReplyToQMgr) =
+            (field::name("reply queue name", &queue.name())?, MQMD::DEFAULT.ReplyToQMgr);
+    }
+    if options.flags & MQPMO_ASYNC_RESPONSE != 0 {
+        turn.unconfirmed.add(syncpoint == MQPMO_SYNCPOINT, core.breaks())?;
+    }
+    turn.allow_for(parts.body.len());
+    let warning = match to {
+        Destination::Named(address) => {
+            link.put_one(&ObjectName::of_queue(address)?, &mut descriptor, request, parts.body)?
+        }
+        Destination::Open(queue) => {
+            let object = queue.object(turn)?;
+            let breaks = (options.flags & MQPMO_LOGICAL_ORDER != 0).then(|| core.breaks());
+            if let Some(breaks) = breaks {
+                object.check_position(breaks)?;
+                descriptor.Version = MQMD_VERSION_2;
+            }
+            let warning = link.put(object.handle, &mut descriptor, request, parts.body)?;
+            if breaks.is_some() {
+                // Inside a transaction, a break backs the whole group out instead.
+                object.position = breaks
+                    .filter(|_| syncpoint != MQPMO_SYNCPOINT && super::look::continues_group(&descriptor));
+            }
+            warning
+        }
+    };
+    if warning != Reason::NONE {
+        turn.warn(Error::call(Verb::MQPUT, warning).on(to.name()));
+    }
+    Ok(MessageId(descriptor.MsgId))
+}

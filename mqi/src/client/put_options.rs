@@ -1,0 +1,98 @@
+use mqi_sys::*;
+
+use crate::client::Queue;
+use crate::types::{ContextMode, Error, Result};
+
+/// How a message is put. By default the call waits for MQ's answer, whatever the queue's DEFPRESP.
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct PutOptions<'a> {
+    pub(super) flags: MQLONG,
+    pub(super) context_from: Option<&'a Queue>,
+    pub(super) reply_to: Option<&'a Queue>,
+}
+
+const CONTEXT: MQLONG = MQPMO_NO_CONTEXT
+    | MQPMO_PASS_IDENTITY_CONTEXT
+    | MQPMO_PASS_ALL_CONTEXT
+    | MQPMO_SET_IDENTITY_CONTEXT
+    | MQPMO_SET_ALL_CONTEXT;
+
+impl Default for PutOptions<'_> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<'a> PutOptions<'a> {
+    /// The defaults.
+    pub const fn new() -> Self {
+        Self { flags: MQPMO_FAIL_IF_QUIESCING | MQPMO_SYNC_RESPONSE, context_from: None, reply_to: None }
+    }
+
+    fn with(self, flags: MQLONG) -> Self {
+        Self { flags: self.flags | flags, ..self }
+    }
+
+    /// Returns without waiting for MQ's answer, which saves a round trip.
+    ///
+    /// In a transaction, the commit fails if such a put did. Outside one, ask
+    /// [`Connection::async_puts`](crate::Connection::async_puts).
+    pub fn asynchronous(self) -> Self {
+        Self { flags: self.flags & !MQPMO_SYNC_RESPONSE | MQPMO_ASYNC_RESPONSE, ..self }
+    }
+
+    /// Asks for replies on this queue, under whatever name it has when the message is sent.
+    pub fn reply_to(self, queue: &'a Queue) -> Self {
+        Self { reply_to: Some(queue), ..self }
+    }
+
+    /// Gives the message a new identifier, even if it has one.
+    pub fn new_message_id(self) -> Self {
+        self.with(MQPMO_NEW_MSG_ID)
+    }
+
+    /// Gives the message a new correlation identifier.
+    pub fn new_correlation_id(self) -> Self {
+        self.with(MQPMO_NEW_CORREL_ID)
+    }
+
+    /// Lets MQ number the messages of a [`Group`](crate::Group). MQ's own reconnection rules this out.
+    pub fn logical_order(self) -> Self {
+        self.with(MQPMO_LOGICAL_ORDER)
+    }
+
+    /// Says where the context comes from.
+    pub fn context(self, mode: ContextMode) -> Self {
+        Self { flags: self.flags & !CONTEXT, ..self }.with(match mode {
+            ContextMode::None => MQPMO_NO_CONTEXT,
+            ContextMode::PassIdentity => MQPMO_PASS_IDENTITY_CONTEXT,
+            ContextMode::PassAll => MQPMO_PASS_ALL_CONTEXT,
+            ContextMode::SetIdentity => MQPMO_SET_IDENTITY_CONTEXT,
+            ContextMode::SetAll => MQPMO_SET_ALL_CONTEXT,
+        })
+    }
+
+    /// Names the queue whose context is passed. It must be open with [`save_context`](crate::OpenOptions::save_context).
+    pub fn context_from(self, queue: &'a Queue) -> Self {
+        Self { context_from: Some(queue), ..self }
+    }
+
+    /// Keeps a publication for later subscribers, in place of the topic's last one.
+    pub fn retain(self) -> Self {
+        self.with(MQPMO_RETAIN)
+    }
+
+    /// Keeps a publication from this connection's own subscriptions.
+    pub fn not_own_subscriptions(self) -> Self {
+        self.with(MQPMO_NOT_OWN_SUBS)
+    }
+
+    /// Adds `MQPMO_*` bits that have no method here. Syncpoint bits are refused.
+    pub fn raw_options(self, flags: i32) -> Result<Self> {
+        match flags & (MQPMO_SYNCPOINT | MQPMO_NO_SYNCPOINT) {
+            0 => Ok(self.with(flags)),
+            _ => Err(Error::invalid("raw options cannot set syncpoint; use a transaction")),
+        }
+    }
+}

@@ -1,0 +1,137 @@
+use std::fmt;
+use std::sync::mpsc;
+use std::sync::{Arc, Mutex};
+
+use mqi_sys::*;
+
+use super::object::{Object, Source};
+use crate::engine::{Core, Effect, SharedCore, Slot, Turn, Wait};
+use crate::types::{Browse, Error, GetOptions, Message, OpenOptions, Result, lock};
+use crate::verbs::{Link, ObjectName};
+
+/// An open queue. It keeps its connection open, works again after a reconnect, and is closed when dropped.
+pub struct Queue {
+    pub(crate) core: SharedCore,
+    slot: Slot,
+    name: Arc<Mutex<String>>,
+}
+
+impl Queue {
+    pub(super) fn open(core: &SharedCore, source: &Source, name: &str) -> Result<Self> {
+        let (slot, name) = core.call(Effect::Repeatable, &Wait::new(), |turn| {
+            let object = Object::new(turn.link, source.clone(), name)?;
+            let name = Arc::clone(&object.name);
+            Ok((turn.objects.insert(object), name))
+        })?;
+        Ok(Self { core: core.clone(), slot, name })
+    }
+
+    /// Opens another queue on this queue's connection.
+    pub(crate) fn open_beside(&self, name: &str, options: &OpenOptions) -> Result<Self> {
+        Self::open(&self.core, &Source::open(ObjectName::of_queue(&name.into())?, options)?, name)
+    }
+
+    /// The queue's name. A dynamic queue's is made up by MQ, and can change with a recovery.
+    pub fn name(&self) -> String {
+        lock(&self.name).clone()
+    }
+
+    /// Reads the queue from its start without removing anything. Needs [`OpenOptions::browse`].
+    pub fn browse(&self) -> impl Iterator<Item = Result<Message>> {
+        let mut next = Some(Browse::First);
+        std::iter::from_fn(move || {
+            let message = self.get(GetOptions::no_wait().browse(next.take()?)).transpose()?;
+            next = message.is_ok().then_some(Browse::Next);
+            Some(message)
+        })
+    }
+
+    /// Closes the queue, and reports what dropping it would only log.
+    pub fn close(self) -> Result<()> {
+        let (sender, failures) = mpsc::channel();
+        self.leave_chore(move |object, link| {
+            object.close(link, MQCO_NONE).inspect_err(|error| _ = sender.send(error.clone()))
+        });
+        self.core.wait_for_chores()?;
+        // A handle whose link has broken is closed too.
+        failures.try_iter().find(|error| !error.is_interruption()).map_or(Ok(()), Err)
+    }
+
+    /// Deletes a dynamic queue, unless it holds messages.
+    pub fn delete(self) -> Result<()> {
+        self.close_with(MQCO_DELETE)
+    }
+
+    /// Deletes a dynamic queue and its messages.
+    pub fn delete_with_messages(self) -> Result<()> {
+        self.close_with(MQCO_DELETE_PURGE)
+    }
+
+    pub(super) fn close_with(&self, options: MQLONG) -> Result<()> {
+        self.with_object(|object, link| object.close(link, options))
+    }
+
+    /// Has a dynamic queue deleted with its messages when it is dropped. Returns whether it is dynamic.
+    pub(crate) fn purge_if_dynamic(&self) -> Result<bool> {
+        self.with_object(|object, _| {
+            if object.dynamic_name.is_some() {
+                object.close_options = MQCO_DELETE_PURGE;
+            }
+            Ok(object.dynamic_name.is_some())
+        })
+    }
+
+    /// Runs a repeatable `operation` with this queue's live handle.
+    pub(super) fn with_object<T>(
+        &self,
+        mut operation: impl FnMut(&mut Object, Link) -> Result<T>,
+    ) -> Result<T> {
+        let outcome = self.core.call(Effect::Repeatable, &Wait::new(), |turn| {
+            let link = turn.link;
+            operation(self.object(turn)?, link)
+        });
+        outcome.map_err(|error| error.on(self.name()))
+    }
+
+    /// The object, with a live handle. One that a recovery could not restore is tried again here.
+    pub(super) fn object<'t>(&self, turn: &'t mut Turn<'_>) -> Result<&'t mut Object> {
+        self.check_belongs_to(turn.core())?;
+        let link = turn.link;
+        let object: &mut Object = turn.objects.get(self.slot);
+        if object.handle == MQHO_UNUSABLE_HOBJ {
+            object.open(link)?;
+        }
+        Ok(object)
+    }
+
+    pub(crate) fn check_belongs_to(&self, core: &Core) -> Result<()> {
+        if self.core.number != core.number {
+            return Err(Error::invalid(format_args!("{} was opened on another connection", self.name())));
+        }
+        Ok(())
+    }
+
+    /// During an outage, `chore` finds the object with no handle.
+    pub(super) fn leave_chore(&self, chore: impl FnOnce(&mut Object, Link) -> Result<()> + Send + 'static) {
+        let slot = self.slot;
+        self.core.leave_chore(move |session| chore(session.objects.get(slot), session.link));
+    }
+}
+
+impl Drop for Queue {
+    fn drop(&mut self) {
+        let slot = self.slot;
+        self.core.leave_chore(move |session| {
+            let outcome = session.objects.get::<Object>(slot).close_for_good(session.link);
+            session.objects.remove(slot);
+            outcome
+        });
+        _ = self.core.wait_for_chores();
+    }
+}
+
+impl fmt::Debug for Queue {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Queue").field(&self.name()).finish()
+    }
+}

@@ -1,0 +1,270 @@
+//! Publish and subscribe.
+
+use std::ops::Deref;
+
+use mqi_sys::*;
+
+use super::object::Source;
+use crate::client::{Connection, PutOptions, Queue};
+use crate::types::{Error, Expiry, MessageId, OpenOptions, Payload, Result, field};
+use crate::verbs::{ObjectName, SubscribeRequest};
+
+/// A topic: a string such as `prices/EUR`, a topic object's name, or a string under that object's own.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct TopicName {
+    object: String,
+    string: String,
+}
+
+impl TopicName {
+    /// The topic that an administrator's topic object stands for.
+    pub fn object(name: impl Into<String>) -> Self {
+        Self { object: name.into(), string: String::new() }
+    }
+
+    /// The topic `string` under this object's topic.
+    #[must_use]
+    pub fn under(self, string: impl Into<String>) -> Self {
+        Self { string: string.into(), ..self }
+    }
+
+    fn to_object(&self) -> Result<ObjectName> {
+        field::length("topic string", &self.string, MQ_TOPIC_STR_LENGTH as usize)?;
+        Ok(ObjectName {
+            topic: self.string.clone(),
+            ..ObjectName::new(MQOT_TOPIC, field::optional_name("topic object name", &self.object)?)
+        })
+    }
+
+    fn label(&self) -> String {
+        [self.object.trim(), &self.string]
+            .into_iter()
+            .filter(|part| !part.is_empty())
+            .collect::<Vec<_>>()
+            .join("/")
+    }
+}
+
+impl<T: AsRef<str>> From<T> for TopicName {
+    fn from(string: T) -> Self {
+        Self::default().under(string.as_ref())
+    }
+}
+
+/// A topic that is open to publish on.
+#[derive(Debug)]
+pub struct Topic(pub(crate) Queue);
+
+impl Topic {
+    /// Publishes a message, outside any transaction.
+    pub fn publish(&self, payload: impl Payload) -> Result<MessageId> {
+        self.0.put(payload)
+    }
+
+    /// Publishes a message with options, such as [`retain`](PutOptions::retain).
+    pub fn publish_with(&self, payload: impl Payload, options: &PutOptions<'_>) -> Result<MessageId> {
+        self.0.put_with(payload, options)
+    }
+}
+
+/// What to subscribe to, and how. By default the subscription is not durable, and MQ manages its queue.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct SubscribeOptions {
+    topic: TopicName,
+    flags: MQLONG,
+    name: String,
+    destination: Option<String>,
+    selector: String,
+    user_data: String,
+    expiry: Expiry,
+    correlation_id: MessageId,
+    priority: MQLONG,
+    level: MQLONG,
+    alternate_user: String,
+}
+
+impl<T: Into<TopicName>> From<T> for SubscribeOptions {
+    fn from(topic: T) -> Self {
+        Self::new(topic)
+    }
+}
+
+impl SubscribeOptions {
+    /// Subscribes to a topic. In its string, `+` stands for one level and `#` for any number.
+    pub fn new(topic: impl Into<TopicName>) -> Self {
+        Self {
+            topic: topic.into(),
+            flags: MQSO_CREATE | MQSO_FAIL_IF_QUIESCING,
+            name: String::new(),
+            destination: None,
+            selector: String::new(),
+            user_data: String::new(),
+            expiry: Expiry::NEVER,
+            correlation_id: MessageId::NONE,
+            priority: MQSD::DEFAULT.PubPriority,
+            level: MQSD::DEFAULT.SubLevel,
+            alternate_user: String::new(),
+        }
+    }
+
+    /// Resumes the durable subscription of this name, and fails if there is none.
+    pub fn resume(name: impl Into<String>) -> Self {
+        let options = Self::new("").durable(name);
+        Self { flags: options.flags & !MQSO_CREATE, ..options }
+    }
+
+    /// Keeps collecting publications while the program is away. One of this name is resumed if it exists.
+    ///
+    /// It lives on one queue manager, so MQ refuses it with [`Reconnect::AnyQueueManager`](crate::Reconnect).
+    pub fn durable(self, name: impl Into<String>) -> Self {
+        Self { name: name.into(), ..self }.raw_options(MQSO_DURABLE | MQSO_RESUME)
+    }
+
+    /// Sends the publications to this local queue, rather than to one that MQ manages.
+    pub fn destination(self, queue: impl Into<String>) -> Self {
+        Self { destination: Some(queue.into()), ..self }
+    }
+
+    /// Takes only publications whose properties match.
+    pub fn selector(self, selector: impl Into<String>) -> Self {
+        Self { selector: selector.into(), ..self }
+    }
+
+    /// Adds this text to each publication, as the property `MQSubUserData`.
+    pub fn user_data(self, text: impl Into<String>) -> Self {
+        Self { user_data: text.into(), ..self }
+    }
+
+    /// Ends the subscription after this long.
+    pub fn expiry(self, expiry: Expiry) -> Self {
+        Self { expiry, ..self }
+    }
+
+    /// Gives each publication this correlation identifier, as to tell subscriptions apart on one destination.
+    pub fn correlation_id(self, correlation_id: MessageId) -> Self {
+        Self { correlation_id, ..self }.raw_options(MQSO_SET_CORREL_ID)
+    }
+
+    /// Gives each publication this priority, in place of its publisher's.
+    pub fn priority(self, priority: u8) -> Self {
+        Self { priority: priority.into(), ..self }
+    }
+
+    /// Above the default of 1, intercepts publications before the subscribers of lower levels get them.
+    pub fn level(self, level: u8) -> Self {
+        Self { level: level.into(), ..self }
+    }
+
+    /// Checks authority as this user.
+    pub fn alternate_user(self, user: impl Into<String>) -> Self {
+        Self { alternate_user: user.into(), ..self }.raw_options(MQSO_ALTERNATE_USER_AUTHORITY)
+    }
+
+    /// Skips the retained publications that exist already.
+    pub fn new_publications_only(self) -> Self {
+        self.raw_options(MQSO_NEW_PUBLICATIONS_ONLY)
+    }
+
+    /// Takes nothing but what [`Subscription::request_retained`] asks for.
+    pub fn on_request_only(self) -> Self {
+        self.raw_options(MQSO_PUBLICATIONS_ON_REQUEST)
+    }
+
+    /// Uses `*` and `?` as wildcards, in place of `#` and `+`.
+    pub fn character_wildcards(self) -> Self {
+        self.raw_options(MQSO_WILDCARD_CHAR)
+    }
+
+    /// Adds `MQSO_*` bits that have no method here.
+    pub fn raw_options(self, flags: i32) -> Self {
+        Self { flags: self.flags | flags, ..self }
+    }
+
+    fn source(&self) -> Result<Source> {
+        field::length("selector", &self.selector, MQ_SELECTOR_LENGTH as usize)?;
+        field::length("subscription's user data", &self.user_data, pcf::MQ_USER_DATA_LENGTH as usize)?;
+        if field::length("subscription name", &self.name, pcf::MQ_SUB_NAME_LENGTH as usize)? == 0
+            && self.flags & MQSO_DURABLE != 0
+        {
+            return Err(Error::invalid("a durable subscription needs a name"));
+        }
+        let destination = self
+            .destination
+            .as_ref()
+            .map(|queue| ObjectName::of_queue(&queue.into()).map(Box::new))
+            .transpose()?;
+        let request = SubscribeRequest {
+            options: if destination.is_none() {
+                self.flags | MQSO_MANAGED | MQSO_NO_READ_AHEAD
+            } else {
+                self.flags
+            },
+            topic: ObjectName {
+                alternate_user: field::text("alternate user", self.alternate_user.trim())?,
+                selector: self.selector.clone(),
+                ..self.topic.to_object()?
+            },
+            name: self.name.clone(),
+            user_data: self.user_data.clone(),
+            expiry: self.expiry.0,
+            correlation_id: self.correlation_id.0,
+            priority: self.priority,
+            level: self.level,
+        };
+        Ok(Source::Subscribe { request, destination })
+    }
+}
+
+/// A subscription. It is also the [`Queue`] that its publications are got from.
+///
+/// Dropping it ends it, unless it is durable.
+#[derive(Debug)]
+pub struct Subscription(Queue);
+
+impl Subscription {
+    /// Asks for the topic's retained publications (MQSUBRQ), and returns how many were sent.
+    pub fn request_retained(&self) -> Result<u32> {
+        let sent = self.0.with_object(|object, link| link.request_publications(object.subscription))?;
+        Ok(sent.max(0) as u32)
+    }
+
+    /// Ends the subscription, even a durable one.
+    pub fn remove(self) -> Result<()> {
+        self.0.close_with(MQCO_REMOVE_SUB)
+    }
+}
+
+impl Deref for Subscription {
+    type Target = Queue;
+
+    fn deref(&self) -> &Queue {
+        &self.0
+    }
+}
+
+impl From<Subscription> for Queue {
+    fn from(subscription: Subscription) -> Self {
+        subscription.0
+    }
+}
+
+impl Connection {
+    /// Opens a topic to publish on it.
+    pub fn open_topic(&self, topic: impl Into<TopicName>) -> Result<Topic> {
+        let topic = topic.into();
+        Queue::open(
+            &self.core,
+            &Source::open(topic.to_object()?, &OpenOptions::new().output())?,
+            &topic.label(),
+        )
+        .map(Topic)
+    }
+
+    /// Subscribes. A topic string converts to the default options.
+    pub fn subscribe(&self, options: impl Into<SubscribeOptions>) -> Result<Subscription> {
+        let options = options.into();
+        let label = if options.name.is_empty() { options.topic.label() } else { options.name.clone() };
+        Queue::open(&self.core, &options.source()?, &label).map(Subscription)
+    }
+}

@@ -1,0 +1,270 @@
+//! Units of work.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use mqi_sys::MQGMO_SYNCPOINT;
+
+use super::get::into_new;
+use super::ledger::Ledger;
+use super::put::{Destination, put};
+use crate::client::{Connection, DuplicateFilter, PutOptions, Queue, Topic};
+use crate::engine::{Core, Holder, SharedCore, UnitOfWork, User, Wait};
+use crate::types::{Address, Error, ErrorKind, GetOptions, Message, MessageId, Parts, Payload, Result};
+
+/// How often [`Connection::transaction`] runs its closure before it reports the backout.
+const MOST_RUNS: u32 = 10;
+
+/// A unit of work. Its gets and puts take effect together when it commits; dropping it backs them out.
+///
+/// Once a reconnect has backed it out, every further call on it fails with [`ErrorKind::BackedOut`].
+#[must_use = "a transaction is backed out unless it is committed"]
+pub struct Transaction<'c> {
+    /// Taken by the first call that needs it. It is dropped first, so that a disconnect does not wait for it.
+    work: Option<UnitOfWork>,
+    ledger: Option<Arc<Ledger>>,
+    core: SharedCore,
+    backed_out: bool,
+    trail: Trail,
+    /// The identifiers that the filters are to remember once this commits.
+    seen: Vec<(DuplicateFilter, MessageId)>,
+    connection: PhantomData<&'c mut Connection>,
+}
+
+/// What a handler did with its transaction, whatever error it made of that.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Trail {
+    pub(crate) was_used: bool,
+    /// As a full queue or an outage, which is no fault of the message being handled.
+    pub(crate) met_passing_trouble: bool,
+}
+
+impl Connection {
+    /// Starts a unit of work. This makes no call to MQ.
+    pub fn begin(&mut self) -> Transaction<'_> {
+        // The borrow shows that no earlier transaction is alive.
+        self.core.reclaim_leaked_work();
+        Transaction::new(self.core.clone(), self.ledger.clone(), None)
+    }
+
+    /// A transaction in a unit of work that the caller has waited for.
+    pub(crate) fn begin_in(&self, work: UnitOfWork) -> Transaction<'static> {
+        Transaction::new(self.core.clone(), self.ledger.clone(), Some(work))
+    }
+
+    /// Runs `work` in a transaction, and commits if it returns `Ok`.
+    ///
+    /// If a reconnect backs the transaction out, `work` is run again, up to ten times in all. An interrupted
+    /// commit is [`ErrorKind::OutcomeUnknown`], unless [`exactly_once`](crate::ConnectOptions::exactly_once) is set.
+    pub fn transaction<T>(&mut self, work: impl FnMut(&mut Transaction<'_>) -> Result<T>) -> Result<T> {
+        self.try_transaction(work)
+    }
+
+    /// Like [`transaction`](Self::transaction), for work with an error type of its own.
+    pub fn try_transaction<T, E: From<Error>>(
+        &mut self,
+        mut work: impl FnMut(&mut Transaction<'_>) -> Result<T, E>,
+    ) -> Result<T, E> {
+        let mut runs = 0;
+        loop {
+            runs += 1;
+            let mut transaction = self.begin();
+            let outcome =
+                work(&mut transaction).and_then(|value| Ok(transaction.commit_so_far().map(|()| value)?));
+            if outcome.is_ok() || !transaction.backed_out || runs == MOST_RUNS {
+                return outcome;
+            }
+            log::info!("running a transaction again, because it was backed out");
+        }
+    }
+}
+
+/// Runs one of this crate's own units of work until it is not backed out.
+pub(super) fn again_if_backed_out<T>(
+    mut work: impl FnMut() -> Result<T>,
+    start_over: impl Fn(),
+) -> Result<T> {
+    for _ in 1..MOST_RUNS {
+        match work() {
+            Err(error) if error.kind() == ErrorKind::BackedOut => start_over(),
+            outcome => return outcome,
+        }
+    }
+    work()
+}
+
+impl Transaction<'_> {
+    pub(super) fn new(core: SharedCore, ledger: Option<Arc<Ledger>>, work: Option<UnitOfWork>) -> Self {
+        let (trail, seen) = (Trail::default(), Vec::new());
+        Self { work, ledger, core, backed_out: false, trail, seen, connection: PhantomData }
+    }
+
+    pub(crate) fn hand_to(&mut self, holder: Holder, user: Option<User>) {
+        if let Some(work) = &mut self.work {
+            work.hand_to(holder, user, false);
+        }
+    }
+
+    /// Backs out, and leaves the transaction empty.
+    pub(crate) fn start_over(&mut self) {
+        if let Some(work) = &self.work {
+            work.start_over();
+        }
+        self.backed_out = false;
+        self.seen.clear();
+    }
+
+    /// What has happened since this was last called.
+    pub(crate) fn take_trail(&mut self) -> Trail {
+        std::mem::take(&mut self.trail)
+    }
+
+    /// Makes a call with the unit of work, and gives that back if it is still empty.
+    fn call<T>(&mut self, wait: &Wait, call: impl FnOnce(&Core, &UnitOfWork) -> Result<T>) -> Result<T> {
+        if self.backed_out {
+            return Err(Error::backed_out());
+        }
+        self.trail.was_used = true;
+        let work = self.work.take().map_or_else(|| self.core.hold_work(Holder::Transaction, wait), Ok);
+        let outcome = work.and_then(|work| call(&self.core, self.work.insert(work)));
+        self.work.take_if(|work| work.is_spare());
+        outcome.inspect_err(|error| {
+            self.backed_out |= error.kind() == ErrorKind::BackedOut;
+            self.trail.met_passing_trouble |= error.is_retryable();
+        })
+    }
+
+    /// Gets the next message. A `Duration` says how long to wait for one.
+    pub fn get(&mut self, queue: &Queue, options: impl Into<GetOptions>) -> Result<Option<Message>> {
+        into_new(|message| self.get_into(queue, message, &options.into()))
+    }
+
+    /// Like [`get`](Self::get), but fills `message` and reuses its memory. Returns whether there was a message.
+    pub fn get_into(&mut self, queue: &Queue, message: &mut Message, options: &GetOptions) -> Result<bool> {
+        queue.check_belongs_to(&self.core)?;
+        queue.keep_looking(message, options, |message, wait| {
+            self.call(wait, |_, work| {
+                queue.look(
+                    message,
+                    options,
+                    options.needs_unit_of_work().then_some((work, MQGMO_SYNCPOINT)),
+                    wait,
+                )
+            })
+        })
+    }
+
+    fn put_to(
+        &mut self,
+        to: Destination<'_>,
+        parts: &Parts<'_>,
+        options: &PutOptions<'_>,
+    ) -> Result<MessageId> {
+        let wait = Wait::new();
+        self.call(&wait, |core, work| put(core, to, parts, options, Some(work), &wait))
+    }
+
+    /// Puts a message, and returns its identifier.
+    pub fn put(&mut self, queue: &Queue, payload: impl Payload) -> Result<MessageId> {
+        self.put_with(queue, payload, &PutOptions::new())
+    }
+
+    /// Puts a message with options.
+    pub fn put_with(
+        &mut self,
+        queue: &Queue,
+        payload: impl Payload,
+        options: &PutOptions<'_>,
+    ) -> Result<MessageId> {
+        self.put_to(Destination::Open(queue), &payload.parts(), options)
+    }
+
+    /// Puts many messages without waiting for each. The commit fails if any of them did.
+    pub fn put_all(&mut self, queue: &Queue, payloads: impl IntoIterator<Item: Payload>) -> Result<()> {
+        let options = PutOptions::new().asynchronous();
+        payloads.into_iter().try_for_each(|payload| self.put_with(queue, payload, &options).map(drop))
+    }
+
+    /// Puts one message to a queue that is not open.
+    pub fn put_one(&mut self, queue: impl Into<Address>, payload: impl Payload) -> Result<MessageId> {
+        self.put_one_with(queue, payload, &PutOptions::new())
+    }
+
+    /// Like [`put_one`](Self::put_one), with options.
+    pub fn put_one_with(
+        &mut self,
+        queue: impl Into<Address>,
+        payload: impl Payload,
+        options: &PutOptions<'_>,
+    ) -> Result<MessageId> {
+        self.put_to(Destination::Named(&queue.into()), &payload.parts(), options)
+    }
+
+    /// Puts the [reply](Message::reply) to `request`, where that asks for it.
+    pub fn reply(&mut self, request: &Message, body: impl Into<Message>) -> Result<MessageId> {
+        self.put_one(request.reply_address()?, request.reply(body))
+    }
+
+    /// Publishes a message.
+    pub fn publish(&mut self, topic: &Topic, payload: impl Payload) -> Result<MessageId> {
+        self.put(&topic.0, payload)
+    }
+
+    /// Publishes a message with options.
+    pub fn publish_with(
+        &mut self,
+        topic: &Topic,
+        payload: impl Payload,
+        options: &PutOptions<'_>,
+    ) -> Result<MessageId> {
+        self.put_with(&topic.0, payload, options)
+    }
+
+    /// Whether `filter` has seen this message's identifier. If not, it remembers it once this transaction commits.
+    pub fn is_duplicate(&mut self, filter: &DuplicateFilter, message: &Message) -> bool {
+        let id = message.id();
+        let is_known =
+            filter.contains(id) || self.seen.iter().any(|(other, seen)| *seen == id && other.is(filter));
+        if !is_known && id != MessageId::NONE {
+            self.seen.push((filter.clone(), id));
+        }
+        is_known
+    }
+
+    /// Commits.
+    ///
+    /// [`ErrorKind::OutcomeUnknown`] is the only error after which the work may have taken effect.
+    pub fn commit(mut self) -> Result<()> {
+        self.commit_so_far()
+    }
+
+    /// Backs out, as dropping does.
+    pub fn back_out(self) {}
+
+    /// On success the transaction is empty, and can be used again.
+    pub(crate) fn commit_so_far(&mut self) -> Result<()> {
+        if self.work.is_some() || self.backed_out {
+            let (ledger, wait) = (self.ledger.clone(), Wait::new());
+            self.call(&wait, |_, work| {
+                ledger.map_or_else(|| work.commit(&wait), |ledger| ledger.commit(work))
+            })?;
+        }
+        self.seen.drain(..).for_each(|(filter, id)| filter.remember(id));
+        Ok(())
+    }
+}
+
+impl Drop for Transaction<'_> {
+    fn drop(&mut self) {
+        if self.work.take().is_some() {
+            _ = self.core.wait_for_chores();
+        }
+    }
+}
+
+impl fmt::Debug for Transaction<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Transaction").field("backed_out", &self.backed_out).finish_non_exhaustive()
+    }
+}

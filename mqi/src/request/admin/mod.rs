@@ -1,0 +1,117 @@
+//! Runs PCF commands on a queue manager's command server.
+//!
+//! ```no_run
+//! # let conn = mqi::ConnectOptions::new("QM1").connect()?;
+//! let admin = mqi::admin::Admin::new(&conn)?;
+//! for queue in admin.queue_depths("DEV.*")? {
+//!     let queue = queue?;
+//!     println!("{} holds {}", queue.name, queue.depth);
+//! }
+//! # Ok::<(), mqi::Error>(())
+//! ```
+
+mod status;
+
+use std::time::Duration;
+
+use mqi_sys::MQCC_FAILED;
+use mqi_sys::pcf::MQRCCF_COMMAND_FAILED;
+pub use status::{ApplicationStatus, ConnectionStatus, Immovable, InstanceStatus, MemberStatus, QueueDepth};
+
+use crate::client::{Connection, PutOptions, Queue, Wait};
+use crate::types::pcf::Pcf;
+use crate::types::{
+    Encoding, Error, ErrorKind, Expiry, Format, GetOptions, Layout, Message, MessageType, OpenOptions,
+    Payload, Persistence, Reason, Result, SLICE, Verb,
+};
+
+const COMMAND_QUEUE: &str = "SYSTEM.ADMIN.COMMAND.QUEUE";
+const DEFAULT_MODEL: &str = "SYSTEM.DEFAULT.MODEL.QUEUE";
+
+/// A line to the command server of the queue manager connected to. It does not speak z/OS's extended responses.
+#[derive(Debug)]
+pub struct Admin {
+    commands: Queue,
+    replies: Queue,
+    timeout: Duration,
+}
+
+impl Admin {
+    /// Opens the command queue, and a reply queue from `SYSTEM.DEFAULT.MODEL.QUEUE`.
+    pub fn new(connection: &Connection) -> Result<Self> {
+        Self::with_model(connection, DEFAULT_MODEL)
+    }
+
+    /// Like [`new`](Self::new), with another model for the reply queue.
+    pub fn with_model(connection: &Connection, model: &str) -> Result<Self> {
+        let commands = connection.open_output(COMMAND_QUEUE)?;
+        Ok(Self {
+            commands,
+            replies: connection.open(model, &OpenOptions::new().input())?,
+            timeout: Duration::from_secs(30),
+        })
+    }
+
+    /// Sets how long to wait for each response. The default is 30 s.
+    #[must_use]
+    pub fn timeout(self, timeout: Duration) -> Self {
+        Self { timeout, ..self }
+    }
+
+    /// Runs a command, and collects all its responses. An item that fails does not hide the others.
+    pub fn run(&self, command: &Pcf) -> Result<Vec<Result<Pcf>>> {
+        let request = Message::from(command.encode(Encoding::NATIVE)?)
+            .with_layout(Layout::native(Format::ADMIN))
+            .with_message_type(MessageType::REQUEST)
+            .with_persistence(Persistence::NotPersistent)
+            .with_expiry(Expiry::after(self.timeout).unwrap_or(Expiry::NEVER));
+        let options = PutOptions::new().reply_to(&self.replies);
+        let id = self.commands.put_within(&request.parts(), &options, &Wait::new().at_most(self.timeout))?;
+        let breaks = self.replies.core.breaks();
+        let own = GetOptions::wait(self.timeout.min(SLICE)).correlation_id(id).without_properties();
+        let mut items = Vec::new();
+        loop {
+            let message = self.next_response(&own, breaks)?;
+            let response =
+                Pcf::parse_with_ccsid(message.body(), message.layout().encoding, message.layout().ccsid)?;
+            let is_last = response.is_last();
+            match response.reason() {
+                _ if response.completion() != MQCC_FAILED => items.push(Ok(response)),
+                // This only sums up the failures before it.
+                Reason(MQRCCF_COMMAND_FAILED) if items.iter().any(Result::is_err) => {}
+                reason => items.push(Err(item_error(reason, &response))),
+            }
+            if is_last {
+                return Ok(items);
+            }
+        }
+    }
+
+    fn next_response(&self, own: &GetOptions, breaks: u64) -> Result<Message> {
+        let start = std::time::Instant::now();
+        loop {
+            match self.replies.get(own)? {
+                Some(message) => return Ok(message),
+                None if self.replies.core.breaks() != breaks => {
+                    return Err(Error::new(
+                        ErrorKind::ReplyLost,
+                        "a reconnect lost the responses; the command may have run",
+                    ));
+                }
+                None if start.elapsed() >= self.timeout => {
+                    return Err(Error::new(
+                        ErrorKind::TimedOut,
+                        format_args!("no response in {:?}; is the command server running?", self.timeout),
+                    ));
+                }
+                None => {}
+            }
+        }
+    }
+}
+
+/// The first text of a failed response names the object that it is about.
+fn item_error(reason: Reason, response: &Pcf) -> Error {
+    Error::call(Verb::Command, reason)
+        .on(response.iter().find_map(|parameter| response.text(parameter.id)).unwrap_or(""))
+}

@@ -1,0 +1,9 @@
+//! Asking and waiting for the answer: requesters, and commands to the queue manager.
+
+pub mod admin;
+mod options;
+mod requester;
+
+pub use options::{ReplyQueue, RequestOptions, SendOptions};
+pub(crate) use requester::no_reply_in;
+pub use requester::{Reply, Requester};

@@ -1,0 +1,111 @@
+use std::time::Duration;
+
+/// Where a [`Requester`](crate::Requester)'s replies come.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ReplyQueue {
+    /// A temporary dynamic queue from this model. It takes no persistent reply, and a reconnect empties it.
+    Temporary(String),
+    /// A queue of the requester's own: a predefined one, opened exclusively, or a permanent dynamic one from
+    /// this model, deleted at the end. Any message on it that answers no open request is discarded.
+    Permanent(String),
+    /// A queue that other programs use too. Their replies are never touched.
+    Shared(String),
+}
+
+/// How a [`Requester`](crate::Requester) works.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct RequestOptions {
+    pub(super) replies: ReplyQueue,
+    pub(crate) timeout: Duration,
+    pub(super) resend: bool,
+    pub(crate) max_in_flight: usize,
+    pub(super) drain_every: Option<Duration>,
+    pub(super) keep_message_type: bool,
+    pub(super) syncpoint: bool,
+}
+
+impl Default for RequestOptions {
+    fn default() -> Self {
+        Self {
+            replies: ReplyQueue::Temporary("SYSTEM.DEFAULT.MODEL.QUEUE".to_owned()),
+            timeout: Duration::from_secs(30),
+            resend: false,
+            max_in_flight: 256,
+            drain_every: None,
+            keep_message_type: false,
+            syncpoint: false,
+        }
+    }
+}
+
+impl RequestOptions {
+    /// A temporary reply queue from `SYSTEM.DEFAULT.MODEL.QUEUE`, 30 s for each reply, and no resending.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Chooses the reply queue.
+    pub fn replies(self, replies: ReplyQueue) -> Self {
+        Self { replies, ..self }
+    }
+
+    /// Sets how long to wait for a reply. A request with no expiry of its own expires after as long.
+    pub fn timeout(self, timeout: Duration) -> Self {
+        Self { timeout, ..self }
+    }
+
+    /// Says that every request is safe to send again, with the same identifier, if a reconnect may have lost it.
+    pub fn resend(self) -> Self {
+        Self { resend: true, ..self }
+    }
+
+    /// Limits the requests in flight. The default is 256.
+    pub fn max_in_flight(self, max_in_flight: usize) -> Self {
+        Self { max_in_flight, ..self }
+    }
+
+    /// Holds new requests back this often until all replies are in, so that a cluster can move the connection.
+    ///
+    /// The default is every 4 s on a connection that asks for request/reply balancing or for reconnection to
+    /// any queue manager, and otherwise never. Keep it well under the balancing timeout.
+    pub fn drain_every(self, interval: Duration) -> Self {
+        Self { drain_every: Some(interval), ..self }
+    }
+
+    /// Puts each request, and gets each reply, in a unit of work of its own. That costs a commit for each.
+    pub fn syncpoint(self) -> Self {
+        Self { syncpoint: true, ..self }
+    }
+
+    /// Leaves a datagram a datagram, rather than mark it as a request.
+    pub fn keep_message_type(self) -> Self {
+        Self { keep_message_type: true, ..self }
+    }
+}
+
+/// What one request does differently from its requester's [`RequestOptions`].
+#[derive(Clone, Copy, Debug, Default)]
+#[must_use]
+pub struct SendOptions {
+    pub(crate) timeout: Option<Duration>,
+    pub(super) resend: Option<bool>,
+}
+
+impl SendOptions {
+    /// Nothing different.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets how long to wait for this reply.
+    pub fn timeout(self, timeout: Duration) -> Self {
+        Self { timeout: Some(timeout), ..self }
+    }
+
+    /// Says whether this request is safe to send again.
+    pub fn resend(self, is_safe: bool) -> Self {
+        Self { resend: Some(is_safe), ..self }
+    }
+}

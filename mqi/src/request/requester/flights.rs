@@ -1,0 +1,59 @@
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Bound;
+use std::time::Instant;
+
+use crate::types::{Message, MessageId};
+
+/// A request that awaits its reply.
+pub(super) struct Flight {
+    pub(super) sent: Instant,
+    pub(super) deadline: Instant,
+    /// The count of breaks when it was last sent.
+    pub(super) breaks: u64,
+    /// Kept if it is safe to send again.
+    pub(super) copy: Option<Message>,
+}
+
+/// Identifiers rise, so their order is that of sending.
+#[derive(Default)]
+pub(super) struct Flights {
+    by_id: BTreeMap<MessageId, Box<Flight>>,
+    by_deadline: BTreeSet<(Instant, MessageId)>,
+}
+
+impl Flights {
+    pub(super) fn len(&self) -> usize {
+        self.by_id.len()
+    }
+
+    pub(super) fn contains(&self, id: MessageId) -> bool {
+        self.by_id.contains_key(&id)
+    }
+
+    pub(super) fn insert(&mut self, id: MessageId, flight: Flight) {
+        self.by_deadline.insert((flight.deadline, id));
+        self.by_id.insert(id, Box::new(flight));
+    }
+
+    pub(super) fn remove(&mut self, id: MessageId) -> Option<Flight> {
+        let flight = *self.by_id.remove(&id)?;
+        self.by_deadline.remove(&(flight.deadline, id));
+        Some(flight)
+    }
+
+    pub(super) fn oldest(&self) -> Option<(MessageId, &Flight)> {
+        self.by_id.first_key_value().map(|(id, flight)| (*id, &**flight))
+    }
+
+    pub(super) fn after(&self, id: MessageId) -> Option<MessageId> {
+        self.by_id.range((Bound::Excluded(id), Bound::Unbounded)).next().map(|(id, _)| *id)
+    }
+
+    pub(super) fn next_due(&self) -> Option<(Instant, MessageId)> {
+        self.by_deadline.first().copied()
+    }
+
+    pub(super) fn sent_before(&self, breaks: u64) -> Vec<MessageId> {
+        self.by_id.iter().filter(|(_, flight)| flight.breaks < breaks).map(|(id, _)| *id).collect()
+    }
+}

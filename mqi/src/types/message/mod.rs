@@ -1,0 +1,186 @@
+//! Messages: a descriptor, a body and properties.
+
+mod descriptor;
+mod fields;
+mod id;
+mod payload;
+mod properties;
+
+use std::borrow::Cow;
+use std::fmt;
+
+pub use fields::{Context, Expiry, Feedback, Group, MessageType, Persistence, Report};
+pub use id::{MessageId, MessageToken};
+use mqi_sys::*;
+pub(crate) use payload::Parts;
+pub use payload::Payload;
+pub(crate) use properties::short_name;
+pub use properties::{Properties, Value};
+
+use super::headers::Headers;
+use crate::types::{Ccsid, Error, ErrorKind, Format, Reason, Result};
+
+/// The most bytes that MQ allows.
+pub(crate) const LARGEST_MESSAGE: usize = 100 << 20;
+
+/// A message to put, or one that was got.
+///
+/// Text becomes a message of format `MQSTR` in UTF-8; bytes become one with no format.
+///
+/// ```
+/// use mqi::{Message, Persistence};
+///
+/// let order = Message::from("10 widgets").with_persistence(Persistence::Persistent).with_property("region", "EU");
+/// assert_eq!(order.text()?, "10 widgets");
+/// # Ok::<(), mqi::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Message {
+    pub(crate) descriptor: MQMD,
+    pub(crate) body: Vec<u8>,
+    pub(crate) properties: Properties,
+    pub(crate) warning: Option<Warning>,
+    pub(crate) may_come_again: bool,
+    pub(crate) token: MessageToken,
+}
+
+/// Something to know about a message that was got all the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Warning {
+    /// The body was cut, as [`GetOptions::truncate_to`](crate::GetOptions::truncate_to) allowed.
+    Truncated {
+        /// The length of the whole body.
+        length: usize,
+    },
+    /// MQ could not convert the body. It is as the sender wrote it, and [`Message::layout`] describes it truly.
+    NotConverted(Reason),
+    /// The properties could not all be read.
+    PropertiesMissing(Reason),
+    /// Any other warning of MQ's.
+    Other(Reason),
+}
+
+impl Message {
+    /// The body.
+    pub fn body(&self) -> &[u8] {
+        &self.body
+    }
+
+    /// The body, to change or refill without allocating.
+    pub fn body_mut(&mut self) -> &mut Vec<u8> {
+        &mut self.body
+    }
+
+    /// Takes the body.
+    pub fn into_body(self) -> Vec<u8> {
+        self.body
+    }
+
+    /// The body as text. It is never guessed at or repaired: a body in a character set that MQ did not convert,
+    /// or behind a header, is an error, and stays available through [`body`](Self::body).
+    pub fn text(&self) -> Result<Cow<'_, str>> {
+        if self.descriptor.Format == MQFMT_STRING
+            && self.descriptor.CodedCharSetId == Ccsid::UTF_8.0
+            && let Ok(text) = simdutf8::basic::from_utf8(&self.body)
+        {
+            return Ok(text.into());
+        }
+        self.unusual_text()
+    }
+
+    fn unusual_text(&self) -> Result<Cow<'_, str>> {
+        let layout = self.layout();
+        let refuse = |why: fmt::Arguments<'_>| {
+            Error::new(ErrorKind::InvalidData, format_args!("the body is not text: {why}"))
+        };
+        // With no format, the CCSID is usually just the sender's locale, and says nothing about the bytes.
+        let unlabelled =
+            layout.format == Format::NONE && matches!(layout.ccsid, Ccsid::LATIN_1 | Ccsid::QUEUE_MANAGER);
+        match layout.ccsid {
+            _ if self.headers().next().is_some() => {
+                Err(refuse(format_args!("it starts with a {} header", layout.format)))
+            }
+            Ccsid::LATIN_1 if !unlabelled => Ok(self.body.iter().copied().map(char::from).collect()),
+            ccsid if ccsid == Ccsid::UTF_8 || unlabelled => {
+                str::from_utf8(&self.body).map(Cow::from).map_err(|error| refuse(format_args!("{error}")))
+            }
+            ccsid => Err(refuse(format_args!("it is in {ccsid}, and MQ did not convert it"))),
+        }
+    }
+
+    /// Steps through the headers at the start of the body, such as an MQDLH.
+    pub fn headers(&self) -> Headers<'_> {
+        Headers::new(self.layout(), &self.body)
+    }
+
+    /// The properties.
+    pub fn properties(&self) -> &Properties {
+        &self.properties
+    }
+
+    /// The properties, to change.
+    pub fn properties_mut(&mut self) -> &mut Properties {
+        &mut self.properties
+    }
+
+    /// Sets a property.
+    #[must_use]
+    pub fn with_property(mut self, name: impl AsRef<str>, value: impl Into<Value>) -> Self {
+        self.properties.set(name, value);
+        self
+    }
+
+    /// What the get that returned this message warned of.
+    pub fn warning(&self) -> Option<Warning> {
+        self.warning
+    }
+
+    /// Whether the commit of the get that returned this message was cut off, so that it may be delivered once more.
+    pub fn may_come_again(&self) -> bool {
+        self.may_come_again
+    }
+
+    /// Names this very message on its queue, for [`GetOptions::token`](crate::GetOptions::token).
+    pub fn token(&self) -> MessageToken {
+        self.token
+    }
+
+    pub(crate) fn from_parts(parts: &Parts<'_>) -> Self {
+        Self {
+            properties: parts.properties.clone(),
+            ..Self::with_descriptor(parts.descriptor, parts.body.to_vec())
+        }
+    }
+
+    pub(crate) fn with_descriptor(descriptor: &MQMD, body: Vec<u8>) -> Self {
+        Self {
+            descriptor: *descriptor,
+            body,
+            properties: Properties::new(),
+            warning: None,
+            may_come_again: false,
+            token: MessageToken(MQMTOK_NONE),
+        }
+    }
+}
+
+impl Default for Message {
+    fn default() -> Self {
+        Vec::new().into()
+    }
+}
+
+// The body and the properties' values are business data, which does not belong in a log.
+impl fmt::Debug for Message {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Message")
+            .field("id", &self.id())
+            .field("correlation_id", &self.correlation_id())
+            .field("type", &self.message_type())
+            .field("layout", &self.layout())
+            .field("length", &self.body.len())
+            .field("warning", &self.warning)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,42 @@
+//! Plain values: errors, messages, options and events, and the codecs. Nothing here calls MQ.
+
+mod address;
+mod cancel;
+pub mod ccdt;
+mod diagnosis;
+mod error;
+mod event;
+pub(crate) mod field;
+mod format;
+pub mod headers;
+mod health;
+mod message;
+mod options;
+pub mod pcf;
+mod reason;
+mod sync;
+pub(crate) mod trace;
+mod verb;
+mod wait;
+
+pub use address::Address;
+pub use cancel::Cancel;
+pub use error::{Attempts, BoxError, Error, ErrorKind, Result};
+pub use event::Event;
+pub use format::{ByteOrder, Ccsid, Encoding, Format, Layout, ParseFormatError};
+pub use headers::CodecError;
+pub use health::{Health, State};
+pub use message::{
+    Context, Expiry, Feedback, Group, Message, MessageId, MessageToken, MessageType, Payload, Persistence,
+    Properties, Report, Value, Warning,
+};
+pub(crate) use message::{LARGEST_MESSAGE, Parts, short_name};
+pub(crate) use options::{BROWSE, CredentialSource, EventHandler, SYNCPOINT, parse_hosts, whole_seconds};
+pub use options::{
+    Backoff, BalanceTimeout, Balancing, Bind, Binding, Browse, Compression, ConnectOptions, ContextMode,
+    Credentials, GetOptions, Library, Limit, OpenOptions, Reconnect, RetryPolicy, Secret, Tls,
+};
+pub use reason::Reason;
+pub(crate) use sync::{contain, lock, no_thread, spawn, unique_number};
+pub(crate) use verb::Verb;
+pub(crate) use wait::{Check, SLICE, Signal, wait_for};

@@ -1,0 +1,138 @@
+//! Looks up the channel that IBM's client will use, where the options leave that to the administrator.
+
+use std::path::PathBuf;
+
+use percent_encoding::percent_decode_str;
+
+use super::{ConnectOptions, Reconnect};
+use crate::types::ccdt::{self, Channel};
+use crate::types::{Error, Result};
+
+const DATA_DIRECTORY: &str = if cfg!(windows) { r"C:\ProgramData\IBM\MQ" } else { "/var/mqm" };
+const BINARY_TABLE: &[u8] = b"AMQR";
+
+enum Source {
+    /// A channel in the form of `MQSERVER`, and the setting that holds it.
+    Server(&'static str),
+    Table(Vec<Channel>),
+    /// A binary or remote table, or one that is not there.
+    Unreadable,
+}
+
+impl ConnectOptions {
+    /// Refuses TLS settings that the channel would ignore. Only a cipher in its definition turns TLS on.
+    pub(crate) fn check_tls_is_on(&self) -> Result<()> {
+        if self.tls.is_none() || self.hosts.is_some() {
+            return Ok(());
+        }
+        let ini = client_ini();
+        let problem = match self.source(&ini)? {
+            Source::Server(setting) => {
+                format!("{setting} gives the channel, and cannot hold a cipher; use hosts, or a CCDT")
+            }
+            Source::Table(table) => {
+                match self.reachable(&table, &ini).find(|entry| entry.cipher.is_empty()) {
+                    Some(entry) => format!(
+                        "the CCDT's channel {} for {:?} has no transmissionSecurity.cipherSpecification",
+                        entry.name, entry.queue_manager
+                    ),
+                    None => return Ok(()),
+                }
+            }
+            Source::Unreadable => return Ok(()),
+        };
+        Err(Error::invalid(format_args!("TLS is asked for, but the connection would be in clear: {problem}")))
+    }
+
+    /// Whether `mqclient.ini` or a readable table forbids MQ's own reconnection, whatever the program asks for.
+    pub(crate) fn administrator_disables_reconnection(&self) -> bool {
+        let ini = client_ini();
+        let is_disabled =
+            |entry: &Channel| entry.serves(&self.queue_manager) && entry.default_reconnect == "disabled";
+        channels_setting(&ini, "DefRecon").is_some_and(|setting| setting.eq_ignore_ascii_case("disabled"))
+            || self.hosts.is_none()
+                && matches!(self.source(&ini), Ok(Source::Table(table)) if table.iter().any(is_disabled))
+    }
+
+    /// The entries for the name asked for, and those through which a cluster can move the connection.
+    fn reachable<'a>(&self, table: &'a [Channel], ini: &str) -> impl Iterator<Item = &'a Channel> {
+        let first: Vec<_> = table.iter().filter(|entry| entry.serves(&self.queue_manager)).collect();
+        let can_move = match (self.reconnect, channels_setting(ini, "DefRecon")) {
+            (Reconnect::AsConfigured, Some(setting)) => setting.eq_ignore_ascii_case("yes"),
+            (Reconnect::AsConfigured, None) => first.iter().any(|entry| entry.default_reconnect == "yes"),
+            (asked, _) => asked == Reconnect::AnyQueueManager,
+        };
+        let hosts: Vec<_> = first.iter().flat_map(|entry| &entry.hosts).collect();
+        let is_member =
+            move |entry: &&Channel| can_move && entry.hosts.iter().any(|host| hosts.contains(&host));
+        first.into_iter().chain(table.iter().filter(is_member))
+    }
+
+    /// Follows IBM's order.
+    fn source(&self, ini: &str) -> Result<Source> {
+        let setting = |name, key| variable(name).or_else(|| channels_setting(ini, key));
+        let path = if let Some(url) = &self.ccdt_url {
+            local_path(url.expose())
+        } else if variable("MQSERVER").is_some() {
+            return Ok(Source::Server("MQSERVER"));
+        } else if channels_setting(ini, "ServerConnectionParms").is_some() {
+            return Ok(Source::Server("ServerConnectionParms in mqclient.ini"));
+        } else if let Some(url) = variable("MQCCDTURL") {
+            local_path(&url)
+        } else {
+            let directory = setting("MQCHLLIB", "ChannelDefinitionDirectory");
+            let file = setting("MQCHLTAB", "ChannelDefinitionFile");
+            local_path(directory.as_deref().unwrap_or(DATA_DIRECTORY))
+                .map(|directory| directory.join(file.as_deref().unwrap_or("AMQCLCHL.TAB")))
+        };
+        match path.map(std::fs::read) {
+            Some(Ok(bytes)) if !bytes.starts_with(BINARY_TABLE) => {
+                ccdt::parse(&String::from_utf8_lossy(&bytes)).map(Source::Table)
+            }
+            _ => Ok(Source::Unreadable),
+        }
+    }
+}
+
+fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+/// The file that a path or a `file:` URL names.
+fn local_path(location: &str) -> Option<PathBuf> {
+    let location = location.trim();
+    match location.split_once(':') {
+        Some((scheme, rest)) if scheme.eq_ignore_ascii_case("file") => {
+            let path = rest.strip_prefix("//localhost").or(rest.strip_prefix("//")).unwrap_or(rest);
+            let path = if cfg!(windows) { path.trim_start_matches('/') } else { path };
+            Some(percent_decode_str(path).decode_utf8_lossy().as_ref().into())
+        }
+        Some((_, rest)) if rest.starts_with("//") => None,
+        _ => Some(location.into()),
+    }
+}
+
+/// The text of the first `mqclient.ini` in IBM's order, or nothing.
+fn client_ini() -> String {
+    let named = variable("MQCLNTCF").and_then(|location| local_path(&location));
+    let directories = [Some(PathBuf::new()), Some(DATA_DIRECTORY.into()), std::env::home_dir()];
+    let usual = directories.into_iter().flatten().map(|directory| directory.join("mqclient.ini"));
+    let bytes = named.into_iter().chain(usual).find_map(|path| std::fs::read(path).ok());
+    String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned()
+}
+
+/// A value from the CHANNELS stanza.
+fn channels_setting(ini: &str, key: &str) -> Option<String> {
+    let (mut stanza, mut found) = ("", None);
+    for line in ini.trim_start_matches('\u{feff}').split(['\r', '\n']) {
+        let line = line.split(['#', ';']).next().unwrap_or_default().trim();
+        if let Some((name, value)) = line.split_once('=') {
+            if stanza.eq_ignore_ascii_case("CHANNELS") && name.trim().eq_ignore_ascii_case(key) {
+                found = Some(value.trim().to_owned());
+            }
+        } else if let Some(name) = line.strip_suffix(':') {
+            stanza = name.trim();
+        }
+    }
+    found.filter(|value| !value.is_empty())
+}

@@ -1,0 +1,276 @@
+use std::time::Duration;
+
+use mqi_sys::*;
+
+use crate::types::{Cancel, Ccsid, Error, LARGEST_MESSAGE, Message, MessageId, MessageToken, Result};
+
+/// Which message a browse reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Browse {
+    /// The first, which moves the cursor there.
+    First,
+    /// The one after the cursor.
+    Next,
+    /// The one under the cursor, again.
+    Current,
+}
+
+/// Which message to get, and how.
+///
+/// By default it is the next one, with text converted to UTF-8, its properties apart from its body, and
+/// whatever its size. A `Duration` converts to these options with that wait.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct GetOptions {
+    pub(crate) flags: MQLONG,
+    pub(crate) wait: Duration,
+    matching: Option<Matching>,
+    pub(crate) truncate_to: usize,
+    pub(crate) cancel: Option<Cancel>,
+    /// One of many gets of a loop in this crate, which is traced only if it finds something.
+    pub(crate) is_poll: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+struct Matching {
+    flags: MQLONG,
+    message_id: MessageId,
+    correlation_id: MessageId,
+    group_id: MessageId,
+    sequence: MQLONG,
+    offset: MQLONG,
+    token: MQBYTE16,
+}
+
+pub(crate) const BROWSE: MQLONG = MQGMO_BROWSE_FIRST | MQGMO_BROWSE_NEXT | MQGMO_BROWSE_MSG_UNDER_CURSOR;
+pub(crate) const SYNCPOINT: MQLONG = MQGMO_SYNCPOINT | MQGMO_SYNCPOINT_IF_PERSISTENT | MQGMO_NO_SYNCPOINT;
+const PROPERTIES: MQLONG = MQGMO_PROPERTIES_IN_HANDLE
+    | MQGMO_PROPERTIES_FORCE_MQRFH2
+    | MQGMO_NO_PROPERTIES
+    | MQGMO_PROPERTIES_COMPATIBILITY;
+
+impl From<Duration> for GetOptions {
+    fn from(wait: Duration) -> Self {
+        Self::wait(wait)
+    }
+}
+
+impl From<&GetOptions> for GetOptions {
+    fn from(options: &GetOptions) -> Self {
+        options.clone()
+    }
+}
+
+impl GetOptions {
+    /// Waits up to this long for a message, an outage included.
+    pub const fn wait(wait: Duration) -> Self {
+        let flags = MQGMO_FAIL_IF_QUIESCING | MQGMO_CONVERT | MQGMO_PROPERTIES_IN_HANDLE;
+        Self { flags, wait, matching: None, truncate_to: 0, cancel: None, is_poll: false }
+    }
+
+    /// Takes a message only if one is there.
+    ///
+    /// If MQ cannot be asked soon, as in an outage, the error is [`Transient`](crate::ErrorKind::Transient).
+    pub const fn no_wait() -> Self {
+        Self::wait(Duration::ZERO)
+    }
+
+    /// Waits until a message comes, or the wait is cancelled.
+    pub const fn forever() -> Self {
+        Self::wait(Duration::MAX)
+    }
+
+    /// Lets `token` end the wait, within a second. No message is lost by that.
+    pub fn cancel_with(self, token: &Cancel) -> Self {
+        Self { cancel: Some(token.clone()), ..self }
+    }
+
+    fn matching(mut self, flag: MQLONG, set: impl FnOnce(&mut Matching)) -> Self {
+        let matching = self.matching.get_or_insert_default();
+        matching.flags |= flag;
+        set(matching);
+        self
+    }
+
+    /// Only the message with this identifier.
+    pub fn message_id(self, id: MessageId) -> Self {
+        self.matching(MQMO_MATCH_MSG_ID, |matching| matching.message_id = id)
+    }
+
+    /// Only a message with this correlation identifier.
+    pub fn correlation_id(self, id: MessageId) -> Self {
+        self.matching(MQMO_MATCH_CORREL_ID, |matching| matching.correlation_id = id)
+    }
+
+    /// Only a message of this group.
+    pub fn group_id(self, id: MessageId) -> Self {
+        self.matching(MQMO_MATCH_GROUP_ID, |matching| matching.group_id = id)
+    }
+
+    /// Only a message with this place in its group.
+    pub fn sequence(self, sequence: i32) -> Self {
+        self.matching(MQMO_MATCH_MSG_SEQ_NUMBER, |matching| matching.sequence = sequence)
+    }
+
+    /// Only the segment at this offset.
+    pub fn offset(self, offset: i32) -> Self {
+        self.matching(MQMO_MATCH_OFFSET, |matching| matching.offset = offset)
+    }
+
+    /// Only the message that a browse gave this token.
+    pub fn token(self, token: MessageToken) -> Self {
+        self.matching(MQMO_MATCH_MSG_TOKEN, |matching| matching.token = token.0)
+    }
+
+    fn replace(self, old: MQLONG, new: MQLONG) -> Self {
+        Self { flags: self.flags & !old | new, ..self }
+    }
+
+    /// Reads a message without removing it.
+    pub fn browse(self, which: Browse) -> Self {
+        self.replace(
+            BROWSE,
+            match which {
+                Browse::First => MQGMO_BROWSE_FIRST,
+                Browse::Next => MQGMO_BROWSE_NEXT,
+                Browse::Current => MQGMO_BROWSE_MSG_UNDER_CURSOR,
+            },
+        )
+    }
+
+    /// Removes the message that was last browsed.
+    pub fn under_cursor(self) -> Self {
+        self.replace(BROWSE, MQGMO_MSG_UNDER_CURSOR)
+    }
+
+    /// Takes groups and segments in their own order. MQ's own reconnection rules this out.
+    pub fn logical_order(self) -> Self {
+        self.replace(0, MQGMO_LOGICAL_ORDER)
+    }
+
+    /// Takes a group's messages only once all of them are on the queue.
+    pub fn whole_groups(self) -> Self {
+        self.replace(0, MQGMO_ALL_MSGS_AVAILABLE)
+    }
+
+    /// Joins segments into one message, once all of them are on the queue.
+    pub fn join_segments(self) -> Self {
+        self.replace(0, MQGMO_COMPLETE_MSG)
+    }
+
+    /// Leaves the body in the sender's character set and byte order.
+    pub fn unconverted(self) -> Self {
+        self.replace(MQGMO_CONVERT, 0)
+    }
+
+    /// Leaves the properties out, which saves asking for them.
+    pub fn without_properties(self) -> Self {
+        self.replace(PROPERTIES, MQGMO_NO_PROPERTIES)
+    }
+
+    /// Has the properties come as an MQRFH2 header in front of the body.
+    pub fn properties_as_header(self) -> Self {
+        self.replace(PROPERTIES, MQGMO_PROPERTIES_FORCE_MQRFH2)
+    }
+
+    /// Keeps only this many bytes of the body. The rest of a removed message is lost.
+    pub fn truncate_to(self, length: usize) -> Self {
+        Self { truncate_to: length.min(LARGEST_MESSAGE), ..self }.replace(0, MQGMO_ACCEPT_TRUNCATED_MSG)
+    }
+
+    /// Gets outside syncpoint. That saves a persistent message's commit, but a break can lose it on its way.
+    pub fn no_syncpoint(self) -> Self {
+        self.replace(SYNCPOINT, MQGMO_NO_SYNCPOINT)
+    }
+
+    /// In a transaction, leaves non-persistent messages out of the unit of work.
+    pub fn syncpoint_if_persistent(self) -> Self {
+        self.replace(SYNCPOINT, MQGMO_SYNCPOINT_IF_PERSISTENT)
+    }
+
+    /// Adds `MQGMO_*` bits that have no method here. Syncpoint, wait and truncation bits are refused.
+    pub fn raw_options(self, flags: i32) -> Result<Self> {
+        match flags & (SYNCPOINT | MQGMO_WAIT | MQGMO_SET_SIGNAL | MQGMO_ACCEPT_TRUNCATED_MSG) {
+            0 => Ok(self.replace(if flags & PROPERTIES != 0 { PROPERTIES } else { 0 }, flags)),
+            _ => Err(Error::invalid("raw options cannot set syncpoint, waiting or truncation")),
+        }
+    }
+
+    pub(crate) fn polling(self) -> Self {
+        Self { is_poll: true, ..self }
+    }
+
+    pub(crate) fn with_wait(self, wait: Duration) -> Self {
+        Self { wait, ..self }
+    }
+
+    /// Only a message with these identifiers. A token would be exact, but MQ refuses one on a connection that can move.
+    pub(crate) fn same_as(self, message: &Message) -> Self {
+        match message.correlation_id() {
+            MessageId::NONE => self.message_id(message.id()),
+            id => self.message_id(message.id()).correlation_id(id),
+        }
+    }
+
+    /// Gets under syncpoint whatever the message's persistence.
+    pub(crate) fn syncpoint(self) -> Self {
+        self.replace(SYNCPOINT, MQGMO_SYNCPOINT)
+    }
+
+    pub(crate) fn needs_unit_of_work(&self) -> bool {
+        self.flags & (BROWSE | MQGMO_NO_SYNCPOINT) == 0
+    }
+
+    pub(crate) fn check_abandonable(&self) -> Result<()> {
+        if self.flags & SYNCPOINT != 0 {
+            return Err(Error::invalid(
+                "an async get is always under syncpoint, so that dropping it loses nothing",
+            ));
+        }
+        Ok(())
+    }
+
+    /// Whether both ask for the same message in the same form.
+    pub(crate) fn chooses_like(&self, other: &Self) -> bool {
+        (self.flags, &self.matching, self.truncate_to) == (other.flags, &other.matching, other.truncate_to)
+    }
+
+    /// Sets the input fields of `descriptor`, and gives the MQGMO. `properties` is the handle for them, if any.
+    pub(crate) fn prepare(&self, flags: MQLONG, properties: MQHMSG, descriptor: &mut MQMD) -> Result<MQGMO> {
+        // At version 1, MQ would put a message's group fields in front of its body.
+        descriptor.Version = MQMD_VERSION_2;
+        descriptor.Encoding = MQENC_NATIVE;
+        descriptor.CodedCharSetId = Ccsid::UTF_8.0;
+        let mut options = MQGMO {
+            Version: if properties == MQHM_NONE { MQGMO_VERSION_3 } else { MQGMO_VERSION_4 },
+            Options: flags,
+            MatchOptions: MQMO_NONE,
+            MsgHandle: properties,
+            ..MQGMO::DEFAULT
+        };
+        if let Some(matching) = &self.matching {
+            matching.apply(descriptor, &mut options)?;
+        }
+        Ok(options)
+    }
+}
+
+impl Matching {
+    fn apply(&self, descriptor: &mut MQMD, options: &mut MQGMO) -> Result<()> {
+        let identifiers = [
+            (MQMO_MATCH_MSG_ID, self.message_id),
+            (MQMO_MATCH_CORREL_ID, self.correlation_id),
+            (MQMO_MATCH_GROUP_ID, self.group_id),
+        ];
+        if identifiers.iter().any(|(flag, id)| self.flags & flag != 0 && *id == MessageId::NONE) {
+            return Err(Error::invalid("an identifier of all zeros would match any message"));
+        }
+        (descriptor.MsgId, descriptor.CorrelId, descriptor.GroupId) =
+            (self.message_id.0, self.correlation_id.0, self.group_id.0);
+        (descriptor.MsgSeqNumber, descriptor.Offset) =
+            (if self.flags & MQMO_MATCH_MSG_SEQ_NUMBER == 0 { 1 } else { self.sequence }, self.offset);
+        (options.MatchOptions, options.MsgToken) = (self.flags, self.token);
+        Ok(())
+    }
+}
