@@ -137,3 +137,33 @@ fn async_calls_that_time_out_hold_up_neither_the_runtime_nor_its_blocking_pool()
         });
     });
 }
+
+#[test]
+fn mq_keeps_an_outage_whose_rule_cannot_be_read_and_bridges_a_blip() {
+    let ini = "CHANNELS:\n DefRecon=QMGR\n ReconDelay=(600,0)\n";
+    let cluster = Cluster::builder().independent(["A", "B"]).client_ini(ini).build().unwrap();
+    let conn = cluster.connect_options().connect().unwrap();
+    let (home, queue) = (conn.health().queue_manager.unwrap(), conn.open_input(Q1).unwrap());
+    std::thread::scope(|scope| {
+        let get = scope.spawn(|| next_text(&queue));
+        await_waiting_get(&cluster);
+        cluster.kill(&home);
+        eventually(|| conn.health().attempts > 1);
+        cluster.start(&home);
+        cluster.connect_options_for(&home).connect().unwrap().put_one(Q1, "at home").unwrap();
+        assert_eq!(get.join().unwrap(), "at home");
+    });
+
+    let cluster = Cluster::builder().client_ini("CHANNELS:\n ReconDelay=(60000,0)\n").build().unwrap();
+    let conn = cluster.connect_options().reconnect(Reconnect::AnyQueueManager).connect().unwrap();
+    let queue = conn.open_input("DEV.APP.MODEL.QUEUE").unwrap();
+    let name = queue.name();
+    std::thread::scope(|scope| {
+        scope.spawn(|| queue.get(PATIENCE));
+        await_waiting_get(&cluster);
+        cluster.cut_connections("QM1");
+        eventually(|| conn.health().reconnects == 1);
+        conn.canceller().cancel();
+    });
+    assert_eq!(queue.name(), name);
+}

@@ -193,3 +193,57 @@ fn consumers_and_a_busy_caller_both_get_their_turns() {
         cluster.depth("QM1", Q1) == 0
     });
 }
+
+#[tokio::test]
+async fn a_kept_message_gives_way_to_others_and_is_not_handed_over_once_its_work_is_lost() {
+    let cluster = Cluster::builder().latency(Duration::from_millis(5)).build().unwrap();
+    fill(&cluster, 60);
+    let conn = aio::Connection::connect(&cluster.connect_options()).await.unwrap();
+    let queue = conn.open_input(Q1).await.unwrap();
+    let (mut ticks, mut handled) = (tokio::time::interval(SHORT), 0);
+    let select_loop = async {
+        while handled < 58 {
+            tokio::select! {
+                delivery = queue.receive(PATIENCE) => {
+                    delivery.unwrap().unwrap().acknowledge().await.unwrap();
+                    handled += 1;
+                }
+                _ = ticks.tick() => {
+                    conn.transaction(|tx| tx.put_one(Q2, "tick")).await.unwrap();
+                }
+            }
+        }
+    };
+    tokio::time::timeout(PATIENCE, select_loop).await.unwrap();
+
+    let taken = async {
+        while cluster.messages("QM1", Q1).len() == 2 {
+            tokio::task::yield_now().await;
+        }
+    };
+    tokio::select! { biased; () = taken => {}, _ = queue.get(PATIENCE) => panic!("the look is still in MQ") }
+    cluster.cut_connections("QM1");
+    while conn.health().reconnects == 0 {
+        tokio::task::yield_now().await;
+    }
+    for expected in ["58", "59"] {
+        assert_eq!(queue.get(PATIENCE).await.unwrap().unwrap().text().unwrap(), expected);
+    }
+}
+
+#[tokio::test]
+async fn a_stream_with_a_wait_outlasts_an_outage() {
+    let cluster = single();
+    fill(&cluster, 1);
+    let conn = aio::Connection::connect(&cluster.connect_options()).await.unwrap();
+    let queue = conn.open_input(Q1).await.unwrap();
+    let mut stream = queue.messages_with(SHORT.into());
+    cluster.kill("QM1");
+    let outage = async {
+        assert!(queue.get(SHORT * 10).await.unwrap().is_none());
+        cluster.start("QM1");
+    };
+    let (delivery, ()) = tokio::join!(stream.next(), outage);
+    delivery.unwrap().unwrap().acknowledge().await.unwrap();
+    assert!(stream.next().await.is_none());
+}

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use futures_util::StreamExt;
 use mqi::*;
-use mqi_stub::Cluster;
+use mqi_stub::{Cluster, Fault, Verb};
 
 use crate::rig::*;
 use crate::support::*;
@@ -165,4 +165,56 @@ fn dropping_a_queue_does_not_wait_for_a_callback() {
     within(Duration::from_secs(3), move || drop(beside));
     release.cancel();
     cluster.wait_until(|status| status.connections().all(|conn| conn.open_handles == [Q1]));
+}
+
+#[tokio::test]
+async fn an_async_commit_that_meets_silence_is_backed_out_or_names_its_marker() {
+    for at_commit in [false, true] {
+        let cluster = single();
+        let conn = aio::Connection::connect(&hasty(&cluster).exactly_once(Q3)).await.unwrap();
+        let mut tx = conn.begin().await;
+        tx.put_one(Q1, persistent("payment")).await.unwrap();
+        let (release, held) = mpsc::channel::<()>();
+        let (held, verb) = (std::sync::Mutex::new(held), if at_commit { Verb::Commit } else { Verb::Get });
+        cluster.intercept(move |call| {
+            if call.verb == verb {
+                _ = held.lock().unwrap().recv();
+            }
+            Fault::Pass
+        });
+        let error = tx.commit().await.unwrap_err();
+        drop(release);
+        eventually(|| conn.health().is_ready());
+        conn.transaction(|tx| tx.put_one(Q2, "later")).await.unwrap();
+        conn.close().await.unwrap();
+        assert_eq!(cluster.depth("QM1", Q1), usize::from(at_commit));
+        if at_commit {
+            let evidence =
+                format!("holds marker {}", MessageId::from(cluster.messages("QM1", Q3)[0].md.MsgId));
+            assert!(
+                error.kind() == ErrorKind::OutcomeUnknown && error.to_string().contains(&evidence),
+                "{error}"
+            );
+        } else {
+            assert_eq!(error.kind(), ErrorKind::BackedOut);
+        }
+    }
+}
+
+#[tokio::test]
+async fn silence_while_the_queues_are_opened_again_ends_the_calls_that_wait() {
+    let cluster = single();
+    let conn = aio::Connection::connect(&hasty(&cluster)).await.unwrap();
+    let queue = conn.open_output(Q1).await.unwrap();
+    let (_release, held) = mpsc::channel::<()>();
+    let held = std::sync::Mutex::new(held);
+    cluster.intercept(move |call| {
+        if call.verb == Verb::Open {
+            _ = held.lock().unwrap().recv();
+        }
+        Fault::Pass
+    });
+    cluster.cut_connections("QM1");
+    eventually(|| conn.health().state == State::Reconnecting);
+    tokio::time::timeout(LIMIT, queue.put("x")).await.unwrap().unwrap_err();
 }

@@ -94,7 +94,7 @@ impl Connection {
     /// A task that already holds a transaction or a [`Delivery`](super::Delivery) must use that one. A second
     /// would wait for it, since both need the connection's unit of work.
     pub async fn begin(&self) -> Transaction<'_> {
-        Transaction::new(self.clone(), self.hold_work(Holder::Task).await).held_by_this_task()
+        Transaction::new(self.clone(), self.hold_work(Holder::Task).await.map(Some)).held_by_this_task()
     }
 
     /// Runs `work` as [`crate::Connection::transaction`] does, on a thread that may block.
@@ -128,7 +128,7 @@ impl Connection {
             _ = held.connection.core.wait_for_chores();
             outcome.map(DropElsewhere::new)
         };
-        self.offload(ErrorKind::OutcomeUnknown, job).await.map(DropElsewhere::into_inner)
+        self.offload_commit(job).await.map(DropElsewhere::into_inner)
     }
 
     pub(super) fn inner(&self) -> &Blocking {
@@ -177,14 +177,25 @@ impl Connection {
         if_silent: ErrorKind,
         job: impl FnOnce() -> Result<T> + Send + 'static,
     ) -> Result<T> {
+        unless(self.unanswered(if_silent), offload(job)).await
+    }
+
+    /// Like [`offload`](Self::offload), for a job that has the unit of work and may commit it.
+    pub(super) async fn offload_commit<T: Send + 'static>(
+        &self,
+        job: impl FnOnce() -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let unanswered =
+            async { self.inner().give_up_commit(self.unanswered(ErrorKind::OutcomeUnknown).await) };
+        unless(unanswered, offload(job)).await
+    }
+
+    async fn unanswered(&self, kind: ErrorKind) -> Error {
         // A job that is still waiting for its turn fails by itself, and knows that nothing was done.
         const HEAD_START: Duration = Duration::from_millis(200);
-        let silence = async {
-            let error = self.silence().await;
-            tokio::time::sleep(HEAD_START).await;
-            Error::new(if_silent, format_args!("{error}; the call goes on in the background"))
-        };
-        unless(silence, offload(job)).await
+        let error = self.silence().await;
+        tokio::time::sleep(HEAD_START).await;
+        Error::new(kind, format_args!("{error}; the call goes on in the background"))
     }
 
     pub(super) async fn silence(&self) -> Error {

@@ -15,8 +15,11 @@ use crate::types::{Error, ErrorKind, GetOptions, Message, Result, lock, trace};
 /// nobody came for, since each backout counts as a try.
 const KEPT_FOR: Duration = Duration::from_millis(500);
 const MOST_DOUBLINGS: u32 = 4;
+/// How long it is kept while others wait for the unit of work.
+const GIVES_WAY_AFTER: Duration = Duration::from_millis(20);
 
-type Found = Option<(Message, UnitOfWork)>;
+/// A browsed message is in no unit of work.
+type Found = Option<(Message, Option<UnitOfWork>)>;
 
 /// The looks of one queue whose gets were dropped.
 #[derive(Default)]
@@ -56,7 +59,12 @@ impl Leftovers {
             return Some(self.looks.remove(at).0);
         }
         let kept_for = self.kept_for();
-        for (stale, _) in self.looks.extract_if(.., |(_, since)| since.elapsed() > kept_for) {
+        // A browse has moved the cursor, so what it found is owed until another browse moves that again.
+        let is_stale = |(look, since): &mut (Arc<Look>, Instant)| match look.options.needs_unit_of_work() {
+            true => since.elapsed() > kept_for,
+            false => !options.needs_unit_of_work(),
+        };
+        for (stale, _) in self.looks.extract_if(.., is_stale) {
             stale.task.get().inspect(|task| task.abort());
         }
         None
@@ -64,7 +72,7 @@ impl Leftovers {
 }
 
 impl Queue {
-    /// `holder` says how long the caller will keep the unit of work.
+    /// `holder` says how long the caller will keep the unit of work. Fails with `TimedOut` if MQ was never asked.
     pub(super) async fn fetch(
         &self,
         options: GetOptions,
@@ -81,6 +89,7 @@ impl Queue {
                 let look = leftover.unwrap_or_else(|| self.start_look(&options, &wait));
                 let pause = match self.claim(look).await {
                     Ok(None) if !is_stale => self.blocking().pause_after_empty_look(&options, &wait),
+                    Ok(Some((_, Some(work)))) if work.is_lost() => continue,
                     Ok(Some(found)) => return Ok(Some(found)),
                     Err(error) if !is_stale && error.kind() != ErrorKind::TimedOut => return Err(error),
                     _ => continue,
@@ -97,11 +106,11 @@ impl Queue {
                              get through that transaction, or settle it first";
                 Err(Error::new(ErrorKind::Transient, cause))
             }
-            outcome => outcome.or_else(|error| wait.expired(error)),
+            outcome => outcome,
         };
         Ok(found?.map(|(message, mut work)| {
             lock(&self.leftovers).unclaimed_in_a_row = 0;
-            work.hand_to(holder, None, false);
+            work.iter_mut().for_each(|work| work.hand_to(holder, None, false));
             let span = trace::receive(|| self.name());
             span.link_to(Some(&message));
             _ = span.finish(Ok(()), |()| Some(message.id()));
@@ -148,16 +157,22 @@ impl Queue {
             }
             let (queue, options) = (Arc::clone(&self.queue), look.options.clone());
             offload(move || {
-                Ok(queue.look_in(&work, &options, &wait.one_slice())?.map(|message| (message, work)))
+                let found = queue.look_in(&work, &options, &wait.one_slice())?;
+                Ok(found.map(|message| (message, options.needs_unit_of_work().then_some(work))))
             })
             .await
         };
         let outcome = looking.await;
-        let holds_work = matches!(outcome, Ok(Some(_)));
+        finish.1 = !matches!(outcome, Ok(Some((_, Some(_)))));
         *lock(&look.outcome) = Some(outcome);
         look.finished.notify_one();
-        let kept_for = lock(&self.leftovers).kept_for();
-        finish.1 = !holds_work || tokio::time::timeout(kept_for, look.claimed.notified()).await.is_ok();
+        let until = Instant::now() + lock(&self.leftovers).kept_for();
+        while !finish.1 && Instant::now() < until {
+            finish.1 = tokio::time::timeout(GIVES_WAY_AFTER, look.claimed.notified()).await.is_ok();
+            if self.connection.inner().core.is_work_wanted() {
+                return;
+            }
+        }
         lock(&self.leftovers).unclaimed_in_a_row += u32::from(!finish.1);
     }
 }

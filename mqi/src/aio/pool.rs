@@ -8,7 +8,7 @@ use crate::types::{ConnectOptions, Error, Result, State};
 /// Long enough for a backout that is under way.
 const LONGEST_RETURN: Duration = Duration::from_secs(1);
 
-/// A `deadpool` pool of [`Connection`]s. One that has ended, or whose unit of work is in use, is never lent again.
+/// A `deadpool` pool of [`Connection`]s. One that has ended, is silent, or whose unit of work is in use, is never lent again.
 pub type Pool = managed::Pool<Manager>;
 
 /// Why a [`Pool`] lent no connection.
@@ -40,6 +40,9 @@ impl managed::Manager for Manager {
 
     async fn recycle(&self, connection: &mut Connection, _: &Metrics) -> RecycleResult<Error> {
         let health = connection.health();
+        if health.is_silent {
+            return Err(RecycleError::message("MQ is not answering it"));
+        }
         match (health.state, health.last_error) {
             (State::Ended, Some(error)) => Err(RecycleError::Backend(error)),
             // Only the pool forgets it. Whoever holds a delivery or a clone can still finish.

@@ -56,15 +56,24 @@ impl Queue {
     ///
     /// The get is committed just after the message is handed over, so a break at that moment delivers it twice.
     pub async fn get(&self, options: impl Into<GetOptions>) -> Result<Option<Message>> {
-        Ok(self.fetch(options.into(), Holder::Call).await?.map(|(message, transaction)| {
-            transaction.commit_in_background();
-            message
-        }))
+        let options = options.into();
+        let found = self.fetch(options.clone(), Holder::Call).await;
+        Ok(found.or_else(|error| Wait::unscoped().for_get(&options).expired(error))?.map(
+            |(message, transaction)| {
+                transaction.commit_in_background();
+                message
+            },
+        ))
     }
 
     /// Gets the next message, to be acknowledged. Until it is, the connection delivers no other.
     pub async fn receive(&self, options: impl Into<GetOptions>) -> Result<Option<Delivery>> {
-        let found = self.fetch(options.into(), Holder::Task).await?;
+        let options = options.into();
+        self.deliver(&options).await.or_else(|error| Wait::unscoped().for_get(&options).expired(error))
+    }
+
+    async fn deliver(&self, options: &GetOptions) -> Result<Option<Delivery>> {
+        let found = self.fetch(options.clone(), Holder::Task).await?;
         Ok(found.map(|(message, transaction)| Delivery {
             message,
             transaction: transaction.held_by_this_task(),
@@ -79,7 +88,8 @@ impl Queue {
         self.messages_with(GetOptions::forever())
     }
 
-    /// Like [`messages`](Self::messages), with options. The stream ends when their wait passes with no message.
+    /// Like [`messages`](Self::messages), with options. The stream ends when their wait has passed and MQ has
+    /// no message. An outage does not end it.
     pub fn messages_with(&self, options: GetOptions) -> BoxStream<'static, Result<Delivery>> {
         stream::unfold((Some(self.clone()), options, Duration::ZERO), |(queue, options, pause)| async move {
             let queue = queue?;
@@ -97,8 +107,11 @@ impl Queue {
                         )
                         .await;
                 }
-                match queue.receive(&options).await {
-                    Err(error) if error.kind() == ErrorKind::Transient && error.verb().is_none() => {
+                match queue.deliver(&options).await {
+                    Err(error)
+                        if matches!(error.kind(), ErrorKind::Transient | ErrorKind::TimedOut)
+                            && error.verb().is_none() =>
+                    {
                         log::debug!("{error}");
                         tokio::time::sleep(PAUSE_AFTER_ERROR).await;
                     }

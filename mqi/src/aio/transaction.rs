@@ -18,7 +18,7 @@ pub struct Transaction<'c> {
 }
 
 impl Transaction<'_> {
-    pub(super) fn new(connection: Connection, work: Result<UnitOfWork>) -> Self {
+    pub(super) fn new(connection: Connection, work: Result<Option<UnitOfWork>>) -> Self {
         let open = work.map(|work| DropElsewhere::new(connection.inner().begin_in(work)));
         Self { open, connection, borrow: PhantomData }
     }
@@ -105,7 +105,7 @@ impl Transaction<'_> {
     pub async fn commit(mut self) -> Result<()> {
         let open = self.take()?;
         let commit = move || open.into_inner().commit();
-        self.connection.offload(ErrorKind::OutcomeUnknown, commit).await
+        self.connection.offload_commit(commit).await
     }
 
     /// Backs out, and waits for that.

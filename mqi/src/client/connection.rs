@@ -6,7 +6,9 @@ use super::object::Source;
 use super::put::{Destination, put};
 use crate::client::{PutOptions, Queue};
 use crate::engine::{AsyncPuts, Events, Holder, SharedCore, UnitOfWork, User, Wait};
-use crate::types::{Address, Cancel, ConnectOptions, Health, MessageId, OpenOptions, Payload, Result, State};
+use crate::types::{
+    Address, Cancel, ConnectOptions, Error, Health, MessageId, OpenOptions, Payload, Result, State,
+};
 use crate::verbs::ObjectName;
 
 /// A connection to a queue manager, which recovers by itself from outages.
@@ -116,6 +118,11 @@ impl Connection {
             ledger.remove_markers();
         }
         self.core.close()
+    }
+
+    /// What a caller that stops waiting for its commit, because of `why`, can be told about the outcome.
+    pub(crate) fn give_up_commit(&self, why: Error) -> Error {
+        self.ledger.as_ref().map(|ledger| ledger.give_up(&why)).unwrap_or(why)
     }
 
     /// Runs `job` on this thread, whose gets and transactions have `work` to themselves meanwhile.

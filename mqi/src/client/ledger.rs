@@ -26,6 +26,8 @@ const LONGEST_SETTLING: Duration = Duration::from_secs(10 * 60);
 pub(super) struct Ledger {
     queue: Queue,
     state: Mutex<Markers>,
+    /// The old and the new marker of the commit that is under way, until they are given out as evidence.
+    at_stake: Mutex<Option<(MessageId, MessageId)>>,
 }
 
 struct Markers {
@@ -51,7 +53,8 @@ impl Markers {
 
 impl Ledger {
     pub(super) fn open(connection: &Connection, queue: &str) -> Result<Self> {
-        Ok(Self { queue: connection.open(queue, &Self::access())?, state: Mutex::new(Markers::new()?) })
+        let queue = connection.open(queue, &Self::access())?;
+        Ok(Self { queue, state: Mutex::new(Markers::new()?), at_stake: Mutex::default() })
     }
 
     /// Opening for input too makes sure that puts stay on this queue manager.
@@ -66,26 +69,36 @@ impl Ledger {
         let state = &mut *lock(&self.state);
         let (old, new) = self.swap_markers(state, work)?;
         let queue_manager = self.queue.core.health().queue_manager;
-        match work.commit(&Wait::new()) {
-            Err(error) if error.kind() == ErrorKind::OutcomeUnknown => {
-                match self.settle(work, old, new, queue_manager) {
-                    Ok(true) => Ok(()),
-                    Ok(false) => Err(error.meaning(
-                        ErrorKind::BackedOut,
-                        "the marker shows that the unit of work was backed out",
-                    )),
-                    Err(why) => {
-                        // A new owner leaves that marker alone, as evidence for whoever has to find out.
-                        *state = Markers::new().unwrap_or(Markers { owner: new, ..*state });
-                        let evidence = format_args!(
-                            "it was committed if {} holds marker {new}, and backed out if it holds {old}; look within 24 hours. This program could not: {why}",
-                            self.queue.name()
-                        );
-                        Err(error.meaning(ErrorKind::OutcomeUnknown, evidence))
-                    }
-                }
-            }
-            outcome => outcome,
+        *lock(&self.at_stake) = Some((old, new));
+        let outcome = work.commit(&Wait::new()).or_else(|error| match error.kind() {
+            ErrorKind::OutcomeUnknown => match self.settle(work, old, new, queue_manager) {
+                Ok(true) => Ok(()),
+                Ok(false) => Err(error
+                    .meaning(ErrorKind::BackedOut, "the marker shows that the unit of work was backed out")),
+                Err(why) => Err(error.meaning(ErrorKind::OutcomeUnknown, self.give_up(&why))),
+            },
+            _ => Err(error),
+        });
+        if lock(&self.at_stake).take().is_none() {
+            // A new owner leaves that marker alone, as evidence for whoever has to find out.
+            *state = Markers::new().unwrap_or(Markers { owner: new, ..*state });
+        }
+        outcome
+    }
+
+    /// For a caller that cannot wait for the end of its commit. The error says how that ends, or how to find out.
+    pub(super) fn give_up(&self, why: &Error) -> Error {
+        let mut at_stake = lock(&self.at_stake);
+        match at_stake.take() {
+            Some((old, new)) => Error::new(
+                ErrorKind::OutcomeUnknown,
+                format_args!(
+                    "it was committed if {} holds marker {new}, and backed out if it holds {old}; look within 24 hours. This program could not: {why}",
+                    self.queue.name()
+                ),
+            ),
+            None if self.queue.core.doom_work() => Error::new(ErrorKind::BackedOut, why),
+            None => why.clone(),
         }
     }
 

@@ -49,8 +49,8 @@ impl Connection {
     }
 
     /// A transaction in a unit of work that the caller has waited for.
-    pub(crate) fn begin_in(&self, work: UnitOfWork) -> Transaction<'static> {
-        Transaction::new(self.core.clone(), self.ledger.clone(), Some(work))
+    pub(crate) fn begin_in(&self, work: Option<UnitOfWork>) -> Transaction<'static> {
+        Transaction::new(self.core.clone(), self.ledger.clone(), work)
     }
 
     /// Runs `work` in a transaction, and commits if it returns `Ok`.

@@ -26,7 +26,9 @@ pub(crate) struct Core {
     pub(super) library: Library,
     /// The connection name for each kind of attempt.
     pub(super) targets: Vec<Option<String>>,
-    /// The identifier of the queue manager that [`Reconnect::SameQueueManager`] ties the connection to.
+    /// The administrator's `DefRecon`, if it can be read.
+    pub(super) configured: Option<String>,
+    /// The identifier of the queue manager that the connection is tied to, if it is.
     pub(super) home: OnceLock<String>,
     /// Locked by whoever has the turn, around its calls to MQ.
     pub(super) session: Mutex<Session>,
@@ -67,6 +69,7 @@ impl SharedCore {
             this: this.clone(),
             library,
             targets,
+            configured: options.administrators_reconnection(),
             home: OnceLock::new(),
             session: Mutex::new(Session::new(library)),
             changed: Signal::new(),

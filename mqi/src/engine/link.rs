@@ -85,6 +85,11 @@ impl LinkState {
         matches!(self, Self::Up | Self::Quiescing(_))
     }
 
+    /// Whether a call that MQ does not answer shows silence, and not just an outage.
+    pub(super) fn should_answer(&self) -> bool {
+        self.is_usable() || matches!(self, Self::Recovering(NewLink::Restoring) | Self::Ended(_))
+    }
+
     pub(super) fn is_mq_reconnecting(&self) -> bool {
         use NewLink::MqReconnecting as New;
         matches!(

@@ -11,7 +11,7 @@ use super::link::{Input, Retry};
 use super::schedule::Phase;
 use super::status::Status;
 use crate::engine::{Core, Turn};
-use crate::types::{Error, ErrorKind, Event, Reason, Result, Verb, field};
+use crate::types::{Backoff, Error, ErrorKind, Event, Reason, Result, Verb, field};
 use crate::verbs::{CallbackData, Link, Registration};
 
 /// How far into an outage MQ's own reconnection may keep a call, which no deadline or token can reach there.
@@ -73,13 +73,16 @@ impl Core {
         status.mq_reconnects = true;
         let is_first = !status.link().is_mq_reconnecting();
         let so_far = if is_first { Duration::ZERO } else { status.last_break.elapsed() };
-        let holds_call = status.answer_due().is_some();
+        let holds_call = status.answer_due().is_some() && self.can_take_over();
         let wait = if retry.rebalance && is_first {
             // A move always gets one try, even after a cancel, so that work in hand can finish.
             Some(if holds_call { retry.delay.min(LONGEST_HOLD) } else { retry.delay })
         } else if self.cancel.is_cancelled() || self.targets.len() > 1 {
             // With one host of several, MQ would never try the others.
             None
+        } else if is_first && holds_call && self.options.retry.is_none() {
+            // A blip is MQ's to bridge, since only that keeps a temporary queue's name.
+            Some(retry.delay.min(Backoff::Exponential { first: LONGEST_HOLD, cap: LONGEST_HOLD }.draw(0)))
         } else if retry.rebalance || self.options.retry.is_none() {
             Some(retry.delay)
         } else {

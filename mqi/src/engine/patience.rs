@@ -112,7 +112,8 @@ impl Sharing {
     }
 
     pub(super) fn note_empty_look(&mut self, took: Duration) {
-        self.empty_look = took;
+        // One stall must not pass for the usual round trip.
+        self.empty_look = took.min(SHORTEST_PAUSE.max(self.empty_look * 2));
     }
 }
 
@@ -185,7 +186,7 @@ impl Core {
     /// Ready when a call has gone unanswered for the silence limit, which an outage suspends.
     pub(super) fn silence(&self, status: &Status) -> Check<Error> {
         let limit = self.silence_limit();
-        let is_cut_off = status.link().is_usable() || status.ending().is_some();
+        let is_cut_off = status.link().should_answer();
         let due = status.answer_due().filter(|_| is_cut_off).unwrap_or_else(Instant::now);
         Check::until(false, due.checked_add(limit))
             .map(|_| Error::new(ErrorKind::Transient, format_args!("MQ has not answered for {limit:?}")))

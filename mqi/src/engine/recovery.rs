@@ -94,7 +94,21 @@ impl Core {
         !self.policy().wait_for_restart
             && (options.obey_every_stop
                 || options.reconnect == Reconnect::Disabled
-                || mq_reconnects && !options.administrator_disables_reconnection())
+                || mq_reconnects && self.configured.as_deref() != Some("disabled"))
+    }
+
+    fn stays_home(&self) -> bool {
+        match self.options.reconnect {
+            Reconnect::AsConfigured => self.configured.as_deref() == Some("qmgr"),
+            asked => asked == Reconnect::SameQueueManager,
+        }
+    }
+
+    /// Whether this crate knows where MQ's own reconnection would be allowed to go, and so can stand in for it.
+    pub(super) fn can_take_over(&self) -> bool {
+        self.options.reconnect != Reconnect::AsConfigured
+            || self.options.names_one_queue_manager()
+            || matches!(self.configured.as_deref(), Some("yes" | "qmgr"))
     }
 
     fn establish(&self, host: usize) -> Result<()> {
@@ -123,7 +137,7 @@ impl Core {
     fn restore(&self, turn: &mut Turn<'_>) -> Result<()> {
         turn.event_handler = self.register_event_handler(turn)?;
         let Session { link, objects, handles, .. } = &mut **turn;
-        if self.options.reconnect == Reconnect::SameQueueManager {
+        if self.stays_home() {
             self.insist_on_home(*link)?;
         }
         for object in objects.iter_mut() {
@@ -135,9 +149,8 @@ impl Core {
                 self.status().outbox.tell(loss);
             }
         }
-        let asked_for = self.options.queue_manager.trim();
-        let is_exact = !asked_for.is_empty() && !asked_for.starts_with('*');
-        let name = queue_manager_name(*link).or_else(|| is_exact.then(|| asked_for.to_owned()));
+        let asked_for = self.options.names_one_queue_manager().then(|| self.options.queue_manager.trim());
+        let name = queue_manager_name(*link).or(asked_for.map(str::to_owned));
         self.change(|status| {
             status.apply(Input::Restored(name));
             status.link().loss().cloned().map_or(Ok(()), Err)

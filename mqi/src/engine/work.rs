@@ -146,6 +146,17 @@ impl Core {
         is_held.then_some(work)
     }
 
+    pub(crate) fn is_work_wanted(&self) -> bool {
+        self.status().unit_of_work.has_waiters()
+    }
+
+    /// Makes sure that the work in hand is never committed, unless its MQCMIT has begun. Returns whether there is any.
+    pub(crate) fn doom_work(&self) -> bool {
+        let work = &mut self.status().work;
+        work.lose();
+        *work == Work::Lost
+    }
+
     pub(crate) fn work_user(&self) -> Option<User> {
         self.status().owner.as_ref()?.user
     }
@@ -200,6 +211,10 @@ impl UnitOfWork {
 
     pub(crate) fn is_empty(&self) -> bool {
         matches!(self.core.status().work, Work::Empty | Work::Abandoned)
+    }
+
+    pub(crate) fn is_lost(&self) -> bool {
+        self.core.status().work == Work::Lost
     }
 
     /// Whether others may have the token meanwhile, because nothing would be lost by that.

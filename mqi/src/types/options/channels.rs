@@ -44,14 +44,23 @@ impl ConnectOptions {
         Err(Error::invalid(format_args!("TLS is asked for, but the connection would be in clear: {problem}")))
     }
 
-    /// Whether `mqclient.ini` or a readable table forbids MQ's own reconnection, whatever the program asks for.
-    pub(crate) fn administrator_disables_reconnection(&self) -> bool {
+    /// What `mqclient.ini` or a readable table says of MQ's own reconnection: `no`, `yes`, `qmgr` or `disabled`.
+    pub(crate) fn administrators_reconnection(&self) -> Option<String> {
         let ini = client_ini();
-        let is_disabled =
-            |entry: &Channel| entry.serves(&self.queue_manager) && entry.default_reconnect == "disabled";
-        channels_setting(&ini, "DefRecon").is_some_and(|setting| setting.eq_ignore_ascii_case("disabled"))
-            || self.hosts.is_none()
-                && matches!(self.source(&ini), Ok(Source::Table(table)) if table.iter().any(is_disabled))
+        channels_setting(&ini, "DefRecon").map(|setting| setting.to_lowercase()).or_else(|| {
+            let Ok(Source::Table(table)) = self.source(&ini) else { return None };
+            let entries =
+                table.into_iter().filter(|entry| self.hosts.is_none() && entry.serves(&self.queue_manager));
+            // The strictest comes first.
+            entries
+                .map(|entry| entry.default_reconnect)
+                .min_by_key(|rule| (rule != "disabled", rule != "qmgr"))
+        })
+    }
+
+    /// Whether the name asked for can lead to one queue manager only.
+    pub(crate) fn names_one_queue_manager(&self) -> bool {
+        !matches!(self.queue_manager.trim().chars().next(), None | Some('*'))
     }
 
     /// The entries for the name asked for, and those through which a cluster can move the connection.
