@@ -290,7 +290,7 @@ fn responder_round_trips(batch: usize, count: usize) -> usize {
     let (stop, watched, answered) = (responder.canceller(), Arc::clone(&cluster), AtomicUsize::new(0));
     let (marks, marked) = std::sync::mpsc::channel();
     let responder = responder.on_step(move |step| match step {
-        Step::Waiting => {}
+        Step::Waiting | Step::Handled { .. } => {}
         Step::Answered { .. } => {
             marks.send(watched.round_trips()).unwrap();
             if answered.fetch_add(1, Ordering::Relaxed) + 1 == batch + count {

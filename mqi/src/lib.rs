@@ -1,7 +1,7 @@
 //! A safe client for IBM MQ, over IBM's own client library.
 //!
 //! Start with [`ConnectOptions`]. A [`Connection`] opens [`Queue`]s and runs [`Transaction`]s, and recovers by
-//! itself from outages. [`Requester`], [`Responder`] and [`Consumers`] are built on it.
+//! itself from outages. [`Requester`], [`Service`] and [`Consumers`] are built on it.
 //!
 //! ```no_run
 //! use std::time::Duration;
@@ -43,7 +43,10 @@ pub use client::{
     Connection, DuplicateFilter, PutOptions, Queue, RawConnection, SubscribeOptions, Subscription, Topic,
     TopicName, Transaction, attributes,
 };
-pub use consume::{ConsumerId, ConsumerTransaction, Consumers, IntoReply, Responder, Step};
+pub use consume::{
+    ConsumerId, ConsumerTransaction, Consumers, Failure, HealthHandle, IntoReply, OrFailure, Responder,
+    Running, Service, ServiceHealth, Step, WorkerHealth, WorkerState,
+};
 pub use engine::{AsyncPuts, Events};
 /// IBM's constants and structures, for raw options, PCF and [`Connection::with_raw`].
 pub use mqi_sys as sys;

@@ -10,12 +10,15 @@ mod consumers;
 mod deadlines;
 mod dropped_futures;
 mod events;
+mod failing;
+mod front_ends;
 mod options;
 mod outcomes;
 mod poison;
 mod recovery;
 mod restoring;
 mod rig;
+mod services;
 mod sharing;
 mod silence;
 #[path = "../support/mod.rs"]

@@ -1,10 +1,10 @@
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+
 use mqi::*;
-use mqi_stub::{Cluster, QueueDefinition, Verb};
+use mqi_stub::{Cluster, Fault, QueueDefinition, Verb};
 
 use crate::rig::*;
 use crate::support::*;
-
-const DEAD_LETTERS: &str = "DEV.DEAD.LETTER.QUEUE";
 
 fn ask(cluster: &Cluster, request: impl Into<Message>) -> MessageId {
     cluster
@@ -30,12 +30,13 @@ fn with_no_backout_queue_the_dead_letter_queue_is_used_unless_the_sender_says_di
     cluster.define_queue(QueueDefinition::local(Q1).backout(1, ""));
     let _serving = serve(cluster.connect_options(), Q1);
     let discarded = ask(&cluster, Message::from("poison").with_report(Report::DISCARD));
+    ask(&cluster, "fine");
     let kept = ask(&cluster, Message::from("poison").with_property("k", 1));
     cluster.wait_until(|_| cluster.depth("QM1", DEAD_LETTERS) > 0);
     let moved = cluster.messages("QM1", DEAD_LETTERS);
     assert_eq!(
         (moved.len(), moved[0].md.MsgId, moved[0].body.len(), moved[0].properties.len()),
-        (1, kept.0, 172 + 6, 1)
+        (1, kept.0, 172 + 6, 2)
     );
     assert!(was_logged(&["ERROR", &discarded.to_string(), "discarded"]));
 }
@@ -102,9 +103,7 @@ fn a_responder_waits_out_an_inhibited_queue_and_ends_on_a_stop() {
 fn a_cancel_reaches_a_worker_that_is_still_connecting() {
     let cluster = single();
     let conn = cluster.connect_options().retry(brisk().connect(Limit::Forever)).connect().unwrap();
-    cluster.intercept(|call| {
-        if call.verb == Verb::Connect { mqi_stub::Fault::Fail(2537) } else { mqi_stub::Fault::Pass }
-    });
+    cluster.intercept(|call| if call.verb == Verb::Connect { Fault::Fail(2537) } else { Fault::Pass });
     let serving = Serving::upper_case(Responder::new(conn, Q1).unwrap().workers(2));
     eventually(|| cluster.connects().len() > 3);
     serving.stop().unwrap();
@@ -128,23 +127,56 @@ fn a_failure_during_shutdown_never_condemns_a_request() {
 
 #[test]
 fn a_request_is_not_discarded_when_its_backout_queue_cannot_be_read() {
-    for reason in [sys::MQRC_NOT_AUTHORIZED, sys::MQRC_RESOURCE_PROBLEM] {
+    for (reason, place) in [(sys::MQRC_NOT_AUTHORIZED, DEAD_LETTERS), (sys::MQRC_RESOURCE_PROBLEM, Q3)] {
         let cluster = single();
         cluster.define_queue(QueueDefinition::local(Q1).backout(1, Q3));
+        let refusals = AtomicUsize::new(0);
         cluster.intercept(move |call| match call.verb {
-            Verb::Inquire if call.object == Q1 => mqi_stub::Fault::Fail(reason),
-            _ => mqi_stub::Fault::Pass,
+            Verb::Inquire
+                if call.object == Q1 && (place == DEAD_LETTERS || refusals.fetch_add(1, SeqCst) < 2) =>
+            {
+                Fault::Fail(reason)
+            }
+            _ => Fault::Pass,
         });
         ask(&cluster, persistent("poison").with_report(Report::DISCARD));
-        let conn = cluster.connect_options().connect().unwrap();
-        let responder = Responder::new(conn, Q1).unwrap().default_backout_threshold(1);
-        let (sender, moves) = std::sync::mpsc::channel();
-        let responder = responder.on_step(move |step| {
-            if let Step::Removed { queue, .. } = step {
-                sender.send(queue.map(str::to_owned)).unwrap();
-            }
-        });
-        let _serving = Serving::start(responder, |_| Err::<(), _>("poison".into()));
-        assert_eq!(moves.recv_timeout(PATIENCE).unwrap().as_deref(), Some(DEAD_LETTERS));
+        let responder = Responder::new(cluster.connect_options().connect().unwrap(), Q1).unwrap();
+        let _serving = Serving::start(responder, |_| Err::<(), _>(Failure::reject("poison").into()));
+        cluster.wait_until(|_| cluster.depth("QM1", place) == 1);
     }
+}
+
+#[test]
+fn a_cluster_queue_is_asked_through_its_local_instance() {
+    let cluster = single();
+    cluster.define_queue(QueueDefinition::local(Q1).backout(1, Q3));
+    // MQ may resolve a handle that only inquires to another member's instance, which has few attributes.
+    let only_inquires = AtomicBool::new(false);
+    cluster.intercept(move |call| {
+        if call.verb == Verb::Open {
+            only_inquires.store(call.options & (sys::MQOO_INPUT_SHARED | sys::MQOO_BROWSE) == 0, SeqCst);
+        }
+        let is_refused = call.verb == Verb::Inquire && call.object == Q1 && only_inquires.load(SeqCst);
+        if is_refused { Fault::Fail(sys::MQRC_SELECTOR_NOT_FOR_TYPE) } else { Fault::Pass }
+    });
+    let _serving = serve(cluster.connect_options(), Q1);
+    ask(&cluster, "poison");
+    cluster.wait_until(|_| cluster.depth("QM1", Q3) == 1);
+}
+
+#[test]
+fn a_message_that_the_first_release_moved_gives_its_original_back() {
+    // The descriptor's format and the bytes that 0.1.0 stores on a little-endian machine.
+    let mut stored = b"DLH \x01\0\0\0\x3a\x09\0\0".to_vec();
+    stored.extend(format!("{Q1:48}{:48}", "QM1").bytes());
+    stored.extend(b"\x22\x02\0\0\xb8\x04\0\0MQSTR   \x06\0\0\0");
+    stored.extend(format!("{:28}2026123023595999poison", "payments").bytes());
+    let layout = Layout { encoding: Encoding(546), ..Layout::native(Format::DEAD_LETTER) };
+    let moved = Message::from(stored).with_layout(layout).with_property("k", 1).into_moved().unwrap();
+    assert_eq!(
+        (&*moved.header.destination_queue, moved.header.reason, moved.failure),
+        (Q1, Reason(2362), None)
+    );
+    assert_eq!((&*moved.original.text().unwrap(), moved.original.properties().len()), ("poison", 1));
+    assert_eq!(moved.original.into_moved().unwrap_err().kind(), ErrorKind::InvalidData);
 }

@@ -10,6 +10,7 @@ use crate::support::*;
 pub(crate) const Q1: &str = "DEV.QUEUE.1";
 pub(crate) const Q2: &str = "DEV.QUEUE.2";
 pub(crate) const Q3: &str = "DEV.QUEUE.3";
+pub(crate) const DEAD_LETTERS: &str = "DEV.DEAD.LETTER.QUEUE";
 pub(crate) const CHANNEL: &str = "DEV.APP.SVRCONN";
 /// Without MQ's own reconnection, and with it.
 pub(crate) const BOTH_LAYERS: [Reconnect; 2] = [Reconnect::AsConfigured, Reconnect::AnyQueueManager];

@@ -28,6 +28,7 @@ const EXAMPLES: &[(&str, &str)] = &[
     ("put_get", "got urgent\ngot routine"),
     ("reports_and_context", "put by shop\nthe order arrived\nthe order was got"),
     ("request_reply", "PING"),
+    ("service", "booked on A: [10, 30]\nmoved A ten: invalid digit"),
     ("text_conversion", "converted: Hello\nthe body is not text"),
     ("tracing", "continues the checkout's trace: true"),
     ("transaction", "backed out 1 time\norders: 0, shipments: 1"),
@@ -69,7 +70,7 @@ fn the_async_responder_waits_for_its_queue_manager_and_sets_poison_aside() {
     assert_eq!(peer.reply().text().unwrap(), "PING");
     let dead_letters = peer.connection.open_input("DEV.DEAD.LETTER.QUEUE").unwrap();
     assert_eq!(dead_letters.get(PATIENCE).unwrap().unwrap().id(), poison);
-    assert!(responder.stops_on(Signal::TERM).errors.contains(&format!("request {poison} was moved")));
+    assert!(responder.stops_on(Signal::TERM).errors.contains(&format!("message {poison} was moved")));
 }
 
 /// Gives a gateway that listens, and a way to post to it.

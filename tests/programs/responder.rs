@@ -62,14 +62,11 @@ fn large_and_odd_requests_are_answered_and_printed_on_one_line() {
 #[test]
 fn an_unanswerable_request_is_reported_and_kept_on_the_dead_letter_queue() {
     let stub = Embedded::single();
-    stub.cluster.define_queue(QueueDefinition::local("FULL").max_depth(0));
-    let (peer, mut responder) = (stub.peer(), stub.environment.responder("-d 0 --count 5"));
+    let (peer, mut responder) = (stub.peer(), stub.environment.responder("-d 0 --count 4"));
     let dead_letters = peer.connection.open_input(DEAD_LETTERS).unwrap();
     let to = |queue| Message::from("unanswerable").with_reply_to(queue).unwrap();
     let mut ids = Vec::new();
-    for (request, reason) in
-        [("nowhere".into(), 2027), (to("GONE"), 2085), (to("FULL"), 2053), (to("FULL").persistent(), 2053)]
-    {
+    for (request, reason) in [("nowhere".into(), 2027), (to("GONE"), 2085), (to("GONE").persistent(), 2085)] {
         ids.push(peer.requests.put(request).unwrap());
         responder.expect(&failed("MQPUT1", reason));
         let dead = dead_letters.get(PATIENCE).unwrap().unwrap();
@@ -79,7 +76,7 @@ fn an_unanswerable_request_is_reported_and_kept_on_the_dead_letter_queue() {
     assert_eq!(peer.ask("still there?"), peer.reply().correlation_id());
     let errors = responder.exits(0).errors;
     for id in ids {
-        assert!(errors.contains(&format!("request {id} was moved to {DEAD_LETTERS}")), "{errors}");
+        assert!(errors.contains(&format!("message {id} was moved to {DEAD_LETTERS}")), "{errors}");
     }
 }
 

@@ -130,23 +130,25 @@ fn a_requester_that_asks_for_it_hears_of_the_failure() {
 }
 
 #[test]
-fn a_request_whose_reply_cannot_be_delivered_is_moved() {
+fn a_request_whose_reply_can_never_be_delivered_is_moved_and_one_that_must_wait_holds_up_no_other() {
     for batch in [1, 8] {
         let service = Service::new(2);
-        let full = service.lane.define([Parameter::int(MQIA_MAX_Q_DEPTH, 0)]);
+        let full = service.lane.queue(&service.lane.connect());
+        full.set(attributes::PUT_INHIBITED, true).unwrap();
         service.requests.put("no address").unwrap();
         service.requests.put(Message::from("gone").with_reply_to(unique_name()).unwrap()).unwrap();
         service.ask("fine");
-        service.requests.put(Message::from("full").with_reply_to(&full).unwrap()).unwrap();
+        for text in ["first", "next"] {
+            service.requests.put(Message::from(text).with_reply_to(full.name()).unwrap()).unwrap();
+        }
+        service.ask("last");
         let _serving = Serving::upper_case(service.responder().batch(batch));
-        for (reason, text) in [
-            (MQRC_MISSING_REPLY_TO_Q, "no address"),
-            (MQRC_UNKNOWN_OBJECT_NAME, "gone"),
-            (MQRC_Q_FULL, "full"),
-        ] {
+        for (reason, text) in [(MQRC_MISSING_REPLY_TO_Q, "no address"), (MQRC_UNKNOWN_OBJECT_NAME, "gone")] {
             assert_eq!(service.moved(), (Reason(reason), text.to_owned()));
         }
-        assert_eq!(drain(&service.replies), ["FINE"]);
+        assert_eq!([(); 2].map(|()| service.reply().into_body()), [b"FINE", b"LAST"]);
+        full.set(attributes::PUT_INHIBITED, false).unwrap();
+        assert_eq!([(); 2].map(|()| next_text(&full)), ["FIRST", "NEXT"]);
     }
 }
 

@@ -6,7 +6,7 @@ use futures_util::stream::{self, BoxStream, StreamExt};
 use tokio::sync::mpsc::{self, error::TrySendError};
 
 use super::farewell::Farewell;
-use super::offload::{CancelOnDrop, DropElsewhere, offload, unless, wait_for};
+use super::offload::{CancelOnDrop, DropElsewhere, offload, unanswered, unless, wait_for};
 use super::{Queue, Transaction};
 use crate::client::Connection as Blocking;
 use crate::client::{BACKLOG, Holder, Listener, SubscribeOptions, TopicName, UnitOfWork, Wait};
@@ -77,9 +77,8 @@ impl Connection {
         &self,
         open: impl FnOnce(&Blocking) -> Result<crate::client::Queue> + Send + 'static,
     ) -> Result<Queue> {
-        let queue = self
-            .call(ErrorKind::Transient, move |connection| open(connection).map(DropElsewhere::new))
-            .await?;
+        let queue =
+            self.call(ErrorKind::Transient, move |connection| open(connection).map(Queue::reader)).await?;
         Ok(Queue::new(self.clone(), queue))
     }
 
@@ -94,7 +93,10 @@ impl Connection {
     /// A task that already holds a transaction or a [`Delivery`](super::Delivery) must use that one. A second
     /// would wait for it, since both need the connection's unit of work.
     pub async fn begin(&self) -> Transaction<'_> {
-        Transaction::new(self.clone(), self.hold_work(Holder::Task).await.map(Some)).held_by_this_task()
+        let open = self.hold_work(Holder::Task).await.map(|work| self.inner().begin_in(Some(work)));
+        let mut transaction = Transaction::new(self.clone(), open);
+        transaction.hand_to_this_task();
+        transaction
     }
 
     /// Runs `work` as [`crate::Connection::transaction`] does, on a thread that may block.
@@ -164,38 +166,22 @@ impl Connection {
         let held = Arc::clone(&self.0.blocking);
         let only_call =
             unless(self.silence(), async { Ok(Arc::clone(&self.0.one_call).lock_owned().await) }).await?;
-        self.offload(if_silent, move || {
+        let job = move || {
             let _only_call = only_call;
             job(&held.connection)
-        })
-        .await
+        };
+        unless(unanswered(&self.inner().watch(), if_silent), offload(job)).await
     }
 
-    /// Runs `job`, and stops waiting for it if MQ falls silent. The error is then of the kind `if_silent`.
-    pub(super) async fn offload<T: Send + 'static>(
-        &self,
-        if_silent: ErrorKind,
-        job: impl FnOnce() -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        unless(self.unanswered(if_silent), offload(job)).await
-    }
-
-    /// Like [`offload`](Self::offload), for a job that has the unit of work and may commit it.
+    /// Runs a job that has the unit of work and may commit it.
     pub(super) async fn offload_commit<T: Send + 'static>(
         &self,
         job: impl FnOnce() -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let unanswered =
-            async { self.inner().give_up_commit(self.unanswered(ErrorKind::OutcomeUnknown).await) };
+        let unanswered = async {
+            self.inner().give_up_commit(unanswered(&self.inner().watch(), ErrorKind::OutcomeUnknown).await)
+        };
         unless(unanswered, offload(job)).await
-    }
-
-    async fn unanswered(&self, kind: ErrorKind) -> Error {
-        // A job that is still waiting for its turn fails by itself, and knows that nothing was done.
-        const HEAD_START: Duration = Duration::from_millis(200);
-        let error = self.silence().await;
-        tokio::time::sleep(HEAD_START).await;
-        Error::new(kind, format_args!("{error}; the call goes on in the background"))
     }
 
     pub(super) async fn silence(&self) -> Error {

@@ -7,9 +7,10 @@ use tokio::sync::Notify;
 use tokio::task::AbortHandle;
 
 use super::offload::{offload, unless, wait_for};
-use super::{Queue, Transaction};
+use super::{Delivery, Queue};
 use crate::client::{Holder, UnitOfWork, User, Wait};
-use crate::types::{Error, ErrorKind, GetOptions, Message, Result, lock, trace};
+use crate::consume::{Next, Round};
+use crate::types::{Error, ErrorKind, GetOptions, Result, lock, trace};
 
 /// How long a look, or the message that it found, is kept for the next get. It doubles with each message that
 /// nobody came for, since each backout counts as a try.
@@ -18,8 +19,21 @@ const MOST_DOUBLINGS: u32 = 4;
 /// How long it is kept while others wait for the unit of work.
 const GIVES_WAY_AFTER: Duration = Duration::from_millis(20);
 
-/// A browsed message is in no unit of work.
-type Found = Option<(Message, Option<UnitOfWork>)>;
+/// A caller that does not wait for a message still waits this long for the pause after a failure to end.
+const LONGEST_PAUSE: Duration = Duration::from_millis(700);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Purpose {
+    /// The first message, whatever its past.
+    Get,
+    Receive,
+}
+
+enum Found {
+    Message(Box<Delivery>),
+    Nothing,
+    Pause(Duration),
+}
 
 /// The looks of one queue whose gets were dropped.
 #[derive(Default)]
@@ -30,6 +44,7 @@ pub(super) struct Leftovers {
 
 struct Look {
     options: GetOptions,
+    purpose: Purpose,
     /// `TimedOut` if MQ was not asked, or if what it gave has been backed out again.
     outcome: Mutex<Option<Result<Found>>>,
     finished: Notify,
@@ -54,8 +69,9 @@ impl Leftovers {
         KEPT_FOR * (1 << self.unclaimed_in_a_row.min(MOST_DOUBLINGS))
     }
 
-    fn adopt(&mut self, options: &GetOptions) -> Option<Arc<Look>> {
-        if let Some(at) = self.looks.iter().position(|(look, _)| look.options.chooses_like(options)) {
+    fn adopt(&mut self, options: &GetOptions, purpose: Purpose) -> Option<Arc<Look>> {
+        let fits = |look: &Look| look.purpose == purpose && look.options.chooses_like(options);
+        if let Some(at) = self.looks.iter().position(|(look, _)| fits(look)) {
             return Some(self.looks.remove(at).0);
         }
         let kept_for = self.kept_for();
@@ -72,25 +88,28 @@ impl Leftovers {
 }
 
 impl Queue {
-    /// `holder` says how long the caller will keep the unit of work. Fails with `TimedOut` if MQ was never asked.
-    pub(super) async fn fetch(
-        &self,
-        options: GetOptions,
-        holder: Holder,
-    ) -> Result<Option<(Message, Transaction<'static>)>> {
+    /// Fails with `TimedOut` if the wait has passed and MQ was not asked.
+    pub(super) async fn fetch(&self, options: &GetOptions, purpose: Purpose) -> Result<Option<Delivery>> {
         options.check_abandonable()?;
-        let (core, wait) = (&self.connection.inner().core, Wait::unscoped().for_get(&options));
+        let (core, wait) = (&self.connection.inner().core, Wait::unscoped().for_get(options));
+        let paused_until =
+            Instant::now().checked_add(if options.wait.is_zero() { LONGEST_PAUSE } else { options.wait });
         let _waiting = core.count_waiting_get(&wait);
         let looking = async {
             loop {
                 core.check_cancel(&wait)?;
-                let leftover = lock(&self.leftovers).adopt(&options);
+                let leftover = lock(&self.leftovers).adopt(options, purpose);
                 let is_stale = leftover.is_some();
-                let look = leftover.unwrap_or_else(|| self.start_look(&options, &wait));
+                let look = leftover.unwrap_or_else(|| self.start_look(options, purpose, &wait));
                 let pause = match self.claim(look).await {
-                    Ok(None) if !is_stale => self.blocking().pause_after_empty_look(&options, &wait),
-                    Ok(Some((_, Some(work)))) if work.is_lost() => continue,
-                    Ok(Some(found)) => return Ok(Some(found)),
+                    Ok(Found::Message(delivery)) if !delivery.is_lost() => return Ok(Some(*delivery)),
+                    Ok(Found::Nothing) if !is_stale => self.blocking().pause_after_empty_look(options, &wait),
+                    Ok(Found::Pause(pause))
+                        if !pause.is_zero() && paused_until.is_some_and(|end| end <= Instant::now()) =>
+                    {
+                        return Err(Error::new(ErrorKind::TimedOut, "deliveries are paused after a failure"));
+                    }
+                    Ok(Found::Pause(pause)) => Some(pause),
                     Err(error) if !is_stale && error.kind() != ErrorKind::TimedOut => return Err(error),
                     _ => continue,
                 };
@@ -108,13 +127,11 @@ impl Queue {
             }
             outcome => outcome,
         };
-        Ok(found?.map(|(message, mut work)| {
+        Ok(found?.inspect(|delivery| {
             lock(&self.leftovers).unclaimed_in_a_row = 0;
-            work.iter_mut().for_each(|work| work.hand_to(holder, None, false));
             let span = trace::receive(|| self.name());
-            span.link_to(Some(&message));
-            _ = span.finish(Ok(()), |()| Some(message.id()));
-            (message, Transaction::new(self.connection.clone(), Ok(work)))
+            span.link_to(Some(delivery));
+            _ = span.finish(Ok(()), |()| Some(delivery.id()));
         }))
     }
 
@@ -130,9 +147,10 @@ impl Queue {
         }
     }
 
-    fn start_look(&self, options: &GetOptions, wait: &Wait) -> Arc<Look> {
+    fn start_look(&self, options: &GetOptions, purpose: Purpose, wait: &Wait) -> Arc<Look> {
         let look = Arc::new(Look {
             options: options.clone(),
+            purpose,
             outcome: Mutex::default(),
             finished: Notify::new(),
             claimed: Notify::new(),
@@ -155,15 +173,12 @@ impl Queue {
                     return Err(not_asked());
                 }
             }
-            let (queue, options) = (Arc::clone(&self.queue), look.options.clone());
-            offload(move || {
-                let found = queue.look_in(&work, &options, &wait.one_slice())?;
-                Ok(found.map(|message| (message, options.needs_unit_of_work().then_some(work))))
-            })
-            .await
+            let (queue, purpose, options) =
+                (self.clone(), look.purpose, look.options.clone().with_wait(wait.left()));
+            offload(move || queue.look_with(work, options, purpose)).await
         };
         let outcome = looking.await;
-        finish.1 = !matches!(outcome, Ok(Some((_, Some(_)))));
+        finish.1 = !(matches!(outcome, Ok(Found::Message(_))) && look.options.needs_unit_of_work());
         *lock(&look.outcome) = Some(outcome);
         look.finished.notify_one();
         let until = Instant::now() + lock(&self.leftovers).kept_for();
@@ -174,6 +189,29 @@ impl Queue {
             }
         }
         lock(&self.leftovers).unclaimed_in_a_row += u32::from(!finish.1);
+    }
+
+    fn look_with(&self, work: UnitOfWork, options: GetOptions, purpose: Purpose) -> Result<Found> {
+        let (connection, mut round) = (self.connection.inner(), Round::default());
+        let mut tx = connection.begin_in(Some(work));
+        if purpose == Purpose::Get || options.check_consumable().is_err() {
+            let Some(message) = tx.look_once(self.blocking(), &options)? else { return Ok(Found::Nothing) };
+            round = Round::of(message);
+        } else {
+            let look = self.reader.look(&mut tx, &mut round, &options);
+            if round.jobs.last().is_some_and(|job| !job.needs_handler()) {
+                return self
+                    .reader
+                    .settle(&mut tx, &mut round, &options)
+                    .map(|_| Found::Pause(Duration::ZERO));
+            }
+            match look? {
+                Next::Found => {}
+                Next::Empty => return Ok(Found::Nothing),
+                Next::Later(pause) => return Ok(Found::Pause(pause)),
+            }
+        }
+        Ok(Found::Message(Box::new(Delivery::new(self, options, round, tx))))
     }
 }
 

@@ -10,7 +10,7 @@
 //! | any other call of a [`Transaction`] | the whole transaction is backed out |
 //! | [`Connection::transaction`] | it is backed out, unless its commit has begun |
 //! | a request | it may still be sent, and its reply is discarded |
-//! | [`Responder::serve`] | the workers finish or back out the requests in hand, and stop |
+//! | [`Service::serve`] | its handlers are dropped, and their messages backed out |
 //!
 //! ```no_run
 //! # async fn example() -> mqi::Result<()> {
@@ -25,12 +25,13 @@ mod connection;
 mod delivery;
 mod farewell;
 mod fetch;
+mod handlers;
 mod offload;
 #[cfg(feature = "pool")]
 mod pool;
 mod queue;
 mod requester;
-mod responder;
+mod service;
 mod transaction;
 
 pub use connection::Connection;
@@ -39,5 +40,5 @@ pub use delivery::Delivery;
 pub use pool::{Manager, Pool, PoolError, pool};
 pub use queue::Queue;
 pub use requester::Requester;
-pub use responder::Responder;
+pub use service::{Responder, Service};
 pub use transaction::Transaction;

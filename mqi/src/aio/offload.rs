@@ -11,8 +11,8 @@ use std::time::{Duration, Instant};
 use futures_util::future::{Either, select};
 use tokio::runtime::{Builder, Runtime};
 
-use crate::client::Wait;
-use crate::types::{Cancel, Check, Error, Result, Signal, trace};
+use crate::client::{Wait, Watch};
+use crate::types::{Cancel, Check, Error, ErrorKind, Result, Signal, trace};
 
 /// Only its blocking pool is used. It is never shut down, so a call that is stuck inside MQ holds up nobody's
 /// runtime. A connection uses one thread of it for its unit of work, and one for its other calls.
@@ -74,6 +74,15 @@ pub(super) async fn unless<T>(
         Either::Left((outcome, _)) => outcome,
         Either::Right((error, _)) => Err(error),
     }
+}
+
+/// Ends a wait for a job, with an error of this kind, once MQ has fallen silent.
+pub(super) async fn unanswered(connection: &Watch, kind: ErrorKind) -> Error {
+    // A job that is still waiting for its turn fails by itself, and knows that nothing was done.
+    const HEAD_START: Duration = Duration::from_millis(200);
+    let error = wait_for([], |_| connection.check_silence()).await;
+    tokio::time::sleep(HEAD_START).await;
+    Error::new(kind, format_args!("{error}; the call goes on in the background"))
 }
 
 /// A value whose drop waits for MQ.

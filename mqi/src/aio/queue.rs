@@ -5,11 +5,12 @@ use std::time::Duration;
 
 use futures_util::stream::{self, BoxStream, StreamExt};
 
-use super::fetch::Leftovers;
+use super::fetch::{Leftovers, Purpose};
 use super::offload::DropElsewhere;
 use super::{Connection, Delivery};
 use crate::client::{Holder, PutOptions, Wait};
-use crate::types::{Backoff, ErrorKind, GetOptions, Message, MessageId, Result};
+use crate::consume::{HealthHandle, Reader};
+use crate::types::{ErrorKind, GetOptions, Message, MessageId, Result};
 
 /// Keeps the reader of a queue that refuses gets from spinning.
 const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(250);
@@ -17,24 +18,33 @@ const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(250);
 /// An open queue, topic or subscription. Its clones share it.
 #[derive(Clone)]
 pub struct Queue {
-    pub(super) queue: Arc<DropElsewhere<crate::client::Queue>>,
+    pub(super) reader: Arc<DropElsewhere<Reader>>,
     pub(super) leftovers: Arc<Mutex<Leftovers>>,
     pub(super) connection: Connection,
 }
 
 impl Queue {
-    pub(super) fn new(connection: Connection, queue: DropElsewhere<crate::client::Queue>) -> Self {
-        Self { queue: Arc::new(queue), leftovers: Arc::default(), connection }
+    pub(super) fn reader(queue: crate::client::Queue) -> DropElsewhere<Reader> {
+        DropElsewhere::new(Reader::alone(queue, |tx, queue, options| tx.look_once(queue, options)))
+    }
+
+    pub(super) fn new(connection: Connection, reader: DropElsewhere<Reader>) -> Self {
+        Self { reader: Arc::new(reader), leftovers: Arc::default(), connection }
+    }
+
+    /// A handle for the readiness and the metrics of this queue's deliveries.
+    pub fn health(&self) -> HealthHandle {
+        self.reader.health()
     }
 
     /// The blocking handle, for use in [`Connection::transaction`] and [`Connection::blocking`].
     pub fn blocking(&self) -> &crate::client::Queue {
-        &self.queue
+        &self.reader.queue
     }
 
     /// The queue's name.
     pub fn name(&self) -> String {
-        self.queue.name()
+        self.blocking().name()
     }
 
     /// Puts a message, outside any transaction, and returns its identifier.
@@ -48,8 +58,10 @@ impl Queue {
         message: impl Into<Message>,
         options: PutOptions<'static>,
     ) -> Result<MessageId> {
-        let (queue, message) = (Arc::clone(&self.queue), message.into());
-        self.connection.call(ErrorKind::OutcomeUnknown, move |_| queue.put_with(message, &options)).await
+        let (reader, message) = (Arc::clone(&self.reader), message.into());
+        self.connection
+            .call(ErrorKind::OutcomeUnknown, move |_| reader.queue.put_with(message, &options))
+            .await
     }
 
     /// Gets the next message. A `Duration` says how long to wait for one.
@@ -57,28 +69,20 @@ impl Queue {
     /// The get is committed just after the message is handed over, so a break at that moment delivers it twice.
     pub async fn get(&self, options: impl Into<GetOptions>) -> Result<Option<Message>> {
         let options = options.into();
-        let found = self.fetch(options.clone(), Holder::Call).await;
-        Ok(found.or_else(|error| Wait::unscoped().for_get(&options).expired(error))?.map(
-            |(message, transaction)| {
-                transaction.commit_in_background();
-                message
-            },
-        ))
+        let found = self.fetch(&options, Purpose::Get).await.map(|found| found.map(Delivery::into_message));
+        found.or_else(|error| Wait::unscoped().for_get(&options).expired(error))
     }
 
     /// Gets the next message, to be acknowledged. Until it is, the connection delivers no other.
+    ///
+    /// Messages that [fail](Delivery::fail) are paced, stepped around and moved as a [`Service`](crate::Service)'s are.
     pub async fn receive(&self, options: impl Into<GetOptions>) -> Result<Option<Delivery>> {
         let options = options.into();
         self.deliver(&options).await.or_else(|error| Wait::unscoped().for_get(&options).expired(error))
     }
 
     async fn deliver(&self, options: &GetOptions) -> Result<Option<Delivery>> {
-        let found = self.fetch(options.clone(), Holder::Task).await?;
-        Ok(found.map(|(message, transaction)| Delivery {
-            message,
-            transaction: transaction.held_by_this_task(),
-            queue: self.clone(),
-        }))
+        Ok(self.fetch(options, Purpose::Receive).await?.map(Delivery::hand_over))
     }
 
     /// The queue's messages. Each is got only when the stream is polled and the last one has been settled.
@@ -121,14 +125,7 @@ impl Queue {
             let (goes_on, pause) = match &item {
                 Err(error) if error.kind() == ErrorKind::Cancelled => return None,
                 Err(error) => (error.is_retryable(), PAUSE_AFTER_ERROR),
-                // A message that keeps coming back must not make its reader spin either.
-                Ok(delivery) => (
-                    true,
-                    delivery
-                        .backout_count()
-                        .checked_sub(1)
-                        .map_or(Duration::ZERO, |earlier| Backoff::DEFAULT.wait(earlier.into(), 0.0)),
-                ),
+                Ok(_) => (true, Duration::ZERO),
             };
             Some((item, (goes_on.then_some(queue), options, pause)))
         })

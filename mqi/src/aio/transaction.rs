@@ -2,10 +2,11 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use super::offload::{DropElsewhere, in_background};
+use super::offload::{DropElsewhere, offload, unanswered, unless};
 use super::{Connection, Queue};
 use crate::client::Transaction as Blocking;
-use crate::client::{Holder, PutOptions, UnitOfWork, User};
+use crate::client::{Holder, PutOptions, Trail, User, Watch};
+use crate::consume::Shift;
 use crate::types::{Address, Error, ErrorKind, GetOptions, Message, MessageId, Result};
 
 /// A unit of work. Dropping it, or the future of any call on it but [`commit`](Self::commit), backs it out.
@@ -13,25 +14,40 @@ use crate::types::{Address, Error, ErrorKind, GetOptions, Message, MessageId, Re
 pub struct Transaction<'c> {
     /// Each call takes this along, so that it is lost with a dropped future. The error says why it is not here.
     open: Result<DropElsewhere<Blocking<'static>>>,
-    connection: Connection,
+    watch: Watch,
+    /// `None` for a view of a service's transaction.
+    connection: Option<Connection>,
     borrow: PhantomData<&'c Connection>,
 }
 
 impl Transaction<'_> {
-    pub(super) fn new(connection: Connection, work: Result<Option<UnitOfWork>>) -> Self {
-        let open = work.map(|work| DropElsewhere::new(connection.inner().begin_in(work)));
-        Self { open, connection, borrow: PhantomData }
+    pub(super) fn new(connection: Connection, open: Result<Blocking<'static>>) -> Self {
+        let (open, watch) = (open.map(DropElsewhere::new), connection.inner().watch());
+        Self { open, watch, connection: Some(connection), borrow: PhantomData }
+    }
+
+    pub(super) fn view(shift: &Shift<'_>) -> Self {
+        let (open, watch) = (Ok(DropElsewhere::new(shift.work.view())), shift.reader.queue.watch());
+        Self { open, watch, connection: None, borrow: PhantomData }
+    }
+
+    /// Fails if a call on the view was dropped.
+    pub(super) fn end_view(mut self) -> Result<Trail> {
+        Ok(self.take()?.into_inner().take_trail())
     }
 
     /// Notes that this task has the unit of work, so that a get which waits for it in vain can say so.
-    pub(super) fn held_by_this_task(mut self) -> Self {
+    pub(super) fn hand_to_this_task(&mut self) {
         if let Ok(open) = &mut self.open {
             open.hand_to(Holder::Task, Some(User::this_task()));
         }
-        self
     }
 
-    fn take(&mut self) -> Result<DropElsewhere<Blocking<'static>>> {
+    pub(super) fn is_lost(&self) -> bool {
+        self.open.as_ref().is_ok_and(|open| open.is_lost())
+    }
+
+    pub(super) fn take(&mut self) -> Result<DropElsewhere<Blocking<'static>>> {
         self.open.as_ref().map_err(Error::clone)?;
         let lost = Error::new(
             ErrorKind::BackedOut,
@@ -52,16 +68,16 @@ impl Transaction<'_> {
             open.hand_to(Holder::Task, Some(task));
             Ok((outcome, open))
         };
-        let (outcome, open) = self.connection.offload(ErrorKind::BackedOut, job).await?;
+        let (outcome, open) = unless(unanswered(&self.watch, ErrorKind::BackedOut), offload(job)).await?;
         self.open = Ok(open);
         outcome
     }
 
     /// Gets the next message. A `Duration` says how long to wait for one.
     pub async fn get(&mut self, queue: &Queue, options: impl Into<GetOptions>) -> Result<Option<Message>> {
-        let (queue, options) = (Arc::clone(&queue.queue), options.into());
+        let (queue, options) = (Arc::clone(&queue.reader), options.into());
         options.check_abandonable()?;
-        self.blocking(move |transaction| transaction.get(&queue, options)).await
+        self.blocking(move |transaction| transaction.get(&queue.queue, options)).await
     }
 
     /// Puts a message, and returns its identifier.
@@ -76,8 +92,8 @@ impl Transaction<'_> {
         message: impl Into<Message>,
         options: PutOptions<'static>,
     ) -> Result<MessageId> {
-        let (queue, message) = (Arc::clone(&queue.queue), message.into());
-        self.blocking(move |transaction| transaction.put_with(&queue, message, &options)).await
+        let (queue, message) = (Arc::clone(&queue.reader), message.into());
+        self.blocking(move |transaction| transaction.put_with(&queue.queue, message, &options)).await
     }
 
     /// Puts many messages without waiting for each. The commit fails if any of them did.
@@ -87,8 +103,8 @@ impl Transaction<'_> {
         messages: impl IntoIterator<Item: Into<Message>>,
     ) -> Result<()> {
         let (queue, messages) =
-            (Arc::clone(&queue.queue), Vec::from_iter(messages.into_iter().map(Into::<Message>::into)));
-        self.blocking(move |transaction| transaction.put_all(&queue, messages)).await
+            (Arc::clone(&queue.reader), Vec::from_iter(messages.into_iter().map(Into::<Message>::into)));
+        self.blocking(move |transaction| transaction.put_all(&queue.queue, messages)).await
     }
 
     /// Puts one message to a queue that is not open.
@@ -105,7 +121,9 @@ impl Transaction<'_> {
     pub async fn commit(mut self) -> Result<()> {
         let open = self.take()?;
         let commit = move || open.into_inner().commit();
-        self.connection.offload_commit(commit).await
+        let connection =
+            self.connection.ok_or_else(|| Error::invalid("a service commits its own transaction"))?;
+        connection.offload_commit(commit).await
     }
 
     /// Backs out, and waits for that.
@@ -115,19 +133,8 @@ impl Transaction<'_> {
                 open.into_inner().back_out();
                 Ok(())
             };
-            _ = self.connection.offload(ErrorKind::BackedOut, back_out).await;
+            _ = unless(unanswered(&self.watch, ErrorKind::BackedOut), offload(back_out)).await;
         }
-    }
-
-    /// Commits without being waited for, so that it cannot be cancelled.
-    pub(super) fn commit_in_background(mut self) {
-        let (open, awaited) = (self.take(), self.connection.farewell().await_commit());
-        in_background(move || {
-            if let Err(error) = open.and_then(|open| open.into_inner().commit()) {
-                log::warn!("a message that was handed over may be delivered again: {error}");
-            }
-            drop(awaited);
-        });
     }
 }
 

@@ -7,7 +7,7 @@ use mqi_sys::*;
 use super::look::warning_of;
 use crate::client::{Queue, Transaction};
 use crate::engine::{Effect, Holder, Wait};
-use crate::types::{BROWSE, Error, GetOptions, Message, Reason, Result, SYNCPOINT, Verb, lock};
+use crate::types::{Error, GetOptions, Message, Reason, Result, SYNCPOINT, Verb, lock};
 use crate::verbs::{CallbackData, CallbackId, Link, PropertyHandles, Registration};
 
 /// Keeps a consumer's closure reachable until it is dropped.
@@ -17,13 +17,26 @@ pub(crate) struct Callback(#[expect(dead_code, reason = "held for its drop")] Re
 pub(super) struct Consumer {
     callback: CallbackId,
     options: GetOptions,
-    is_suspended: bool,
+    suspended_by: SuspendedBy,
+}
+
+/// Who wants a consumer to get no messages.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct SuspendedBy {
+    pub(crate) application: bool,
+    pub(crate) trouble: bool,
+}
+
+impl SuspendedBy {
+    fn anyone(self) -> bool {
+        self.application || self.trouble
+    }
 }
 
 impl Consumer {
     pub(super) fn register(&self, link: Link, handle: MQHOBJ, handles: &mut PropertyHandles) -> Result<()> {
         self.manage(MQOP_REGISTER, link, handle, handles)?;
-        if self.is_suspended { self.manage(MQOP_SUSPEND, link, handle, handles) } else { Ok(()) }
+        if self.suspended_by.anyone() { self.manage(MQOP_SUSPEND, link, handle, handles) } else { Ok(()) }
     }
 
     fn manage(
@@ -41,14 +54,16 @@ impl Consumer {
 }
 
 impl Queue {
-    /// Has MQ call `consume` with each message, and the transaction that holds it.
+    /// Has MQ call `consume` with each message, and the transaction that holds it. An error means that MQ has
+    /// suspended the consumer, because the first message is too large.
     pub(crate) fn add_consumer(
         self: &Arc<Self>,
         options: &GetOptions,
-        consume: impl FnMut(&Queue, Message, Transaction<'static>) + Send + 'static,
+        consume: impl FnMut(Result<(Message, Transaction<'static>)>) + Send + 'static,
     ) -> Result<Callback> {
-        if options.flags & (BROWSE | SYNCPOINT | MQGMO_MSG_UNDER_CURSOR | MQGMO_ACCEPT_TRUNCATED_MSG) != 0 {
-            return Err(Error::invalid("a consumer gets whole messages under syncpoint, and cannot browse"));
+        options.check_consumable()?;
+        if options.flags & SYNCPOINT != 0 {
+            return Err(Error::invalid("a consumer gets all its messages under syncpoint"));
         }
         let (core, queue, consume) = (self.core.this.clone(), Arc::downgrade(self), Mutex::new(consume));
         let registration = Registration::new(Arc::new(move |data| {
@@ -58,14 +73,17 @@ impl Queue {
             // The queue is held only inside, where dropping the last hold on it does not wait for this callback.
             core.run_consumer(has_work, || {
                 if let Some(queue) = queue.upgrade()
-                    && let Some((message, transaction)) = queue.accept(data)
+                    && let Some(delivered) = queue.accept(data)
                 {
-                    lock(&consume)(&queue, message, transaction);
+                    lock(&consume)(delivered);
                 }
             });
         }));
-        let consumer =
-            || Consumer { callback: registration.0, options: options.clone(), is_suspended: false };
+        let consumer = || Consumer {
+            callback: registration.0,
+            options: options.clone(),
+            suspended_by: SuspendedBy::default(),
+        };
         let registered = self.core.call(Effect::Repeatable, &Wait::new(), |turn| {
             consumer().register(turn.link, self.object(turn)?.handle, &mut turn.handles)?;
             self.object(turn)?.consumer = Some(consumer());
@@ -75,21 +93,23 @@ impl Queue {
         Ok(Callback(registration))
     }
 
-    pub(crate) fn set_consumer_suspended(&self, is_suspended: bool) -> Result<()> {
+    pub(crate) fn suspend_consumer(&self, change: impl Fn(&mut SuspendedBy)) -> Result<()> {
         self.core.call(Effect::Repeatable, &Wait::new(), |turn| {
             let object = self.object(turn)?;
             let (handle, Some(mut consumer)) = (object.handle, object.consumer.take()) else { return Ok(()) };
-            let operation = if is_suspended { MQOP_SUSPEND } else { MQOP_RESUME };
+            let mut suspended_by = consumer.suspended_by;
+            change(&mut suspended_by);
+            let operation = if suspended_by.anyone() { MQOP_SUSPEND } else { MQOP_RESUME };
             let outcome = consumer.manage(operation, turn.link, handle, &mut turn.handles);
             if outcome.is_ok() {
-                consumer.is_suspended = is_suspended;
+                consumer.suspended_by = suspended_by;
             }
             self.object(turn)?.consumer = Some(consumer);
             outcome
         })
     }
 
-    fn accept(&self, data: CallbackData<'_>) -> Option<(Message, Transaction<'static>)> {
+    fn accept(&self, data: CallbackData<'_>) -> Option<Result<(Message, Transaction<'static>)>> {
         match data {
             CallbackData::Message { warning, descriptor, properties, body } => {
                 let mut message = Message::with_descriptor(descriptor, body.to_vec());
@@ -103,12 +123,12 @@ impl Queue {
                 });
                 let transaction =
                     read.inspect_err(|error| log::warn!("message {} is backed out: {error}", message.id()));
-                return Some((message, transaction.ok()?));
+                return Some(Ok((message, transaction.ok()?)));
             }
             // MQ delivers nothing more until it has seen MQBACK, and may have suspended the consumer.
             CallbackData::Event { reason: Reason::BACKED_OUT, state, .. } => {
                 if !matches!(state, MQCS_NONE | MQCS_SUSPENDED_TEMPORARY)
-                    && let Err(error) = self.set_consumer_suspended(false)
+                    && let Err(error) = self.suspend_consumer(|_| {})
                 {
                     // The new link registers the consumer afresh.
                     self.core.abandon_link(error);
@@ -117,6 +137,9 @@ impl Queue {
             // The connection's event handler hears of these too, and knows which link they are about.
             CallbackData::Event { reason, .. }
                 if reason.is_interruption() || matches!(reason.0, MQRC_RECONNECTING | MQRC_RECONNECTED) => {}
+            CallbackData::Event { reason, .. } if reason.is_oversized() => {
+                return Some(Err(Error::call(Verb::MQCB, reason)));
+            }
             CallbackData::Event { reason, state: MQCS_NONE | MQCS_SUSPENDED_TEMPORARY, .. } => {
                 self.core.report_other(reason)
             }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use super::ledger::Ledger;
 use super::object::Source;
 use super::put::{Destination, put};
-use crate::client::{PutOptions, Queue};
+use crate::client::{PutOptions, Queue, Watch};
 use crate::engine::{AsyncPuts, Events, Holder, SharedCore, UnitOfWork, User, Wait};
 use crate::types::{
     Address, Cancel, ConnectOptions, Error, Health, MessageId, OpenOptions, Payload, Result, State,
@@ -111,6 +111,10 @@ impl Connection {
     pub fn close(self) -> Result<()> {
         self.core.reclaim_leaked_work();
         self.disconnect()
+    }
+
+    pub(crate) fn watch(&self) -> Watch {
+        Watch(self.core.this.clone())
     }
 
     pub(crate) fn disconnect(&self) -> Result<()> {

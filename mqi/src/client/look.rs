@@ -30,7 +30,7 @@ impl Queue {
         let flags = if options.flags & SYNCPOINT == 0 { options.flags | usual } else { options.flags };
         work.call(wait, |turn| {
             let found = self.get_once(turn, message, options, flags)?;
-            Ok((found, found && is_in_work(message, flags)))
+            Ok((found, found && message.is_in_work(flags)))
         })
     }
 
@@ -86,7 +86,7 @@ impl Queue {
         }
         match turn.handles.read(link, properties, &mut message.properties) {
             // The message is going back to its queue, and will come again whole.
-            Err(error) if error.is_interruption() && is_in_work(message, flags) => return Err(error),
+            Err(error) if error.is_interruption() && message.is_in_work(flags) => return Err(error),
             Err(error) => {
                 message.warning = Some(Warning::PropertiesMissing(error.reason().unwrap_or(Reason::NONE)))
             }
@@ -125,11 +125,6 @@ fn interpret(
         Err(error) if error.is(Reason::DATA_LENGTH_ERROR) && object.buffer.may_be_at_fault() => Ok(None),
         Err(error) => Err(error),
     }
-}
-
-fn is_in_work(message: &Message, flags: MQLONG) -> bool {
-    flags & MQGMO_SYNCPOINT != 0
-        || flags & MQGMO_SYNCPOINT_IF_PERSISTENT != 0 && message.descriptor.Persistence == MQPER_PERSISTENT
 }
 
 pub(super) fn continues_group(descriptor: &MQMD) -> bool {

@@ -7,6 +7,7 @@ mod connection;
 mod duplicates;
 mod get;
 mod ledger;
+mod lender;
 mod look;
 mod object;
 mod put;
@@ -15,16 +16,19 @@ mod queue;
 mod raw;
 mod topic;
 mod transaction;
+mod watch;
 
 pub(crate) use callbacks::Callback;
 pub use connection::Connection;
 pub use duplicates::DuplicateFilter;
+pub(crate) use lender::Lender;
 pub use put_options::PutOptions;
 pub use queue::Queue;
 pub use raw::RawConnection;
 pub use topic::{SubscribeOptions, Subscription, Topic, TopicName};
 pub(crate) use transaction::Trail;
 pub use transaction::Transaction;
+pub(crate) use watch::Watch;
 
 pub(crate) use crate::engine::{BACKLOG, Holder, Listener, UnitOfWork, User};
 pub(crate) use crate::engine::{Flow, Wait};

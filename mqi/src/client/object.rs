@@ -111,6 +111,16 @@ impl Object {
         Ok(object)
     }
 
+    pub(super) fn source_with(&self, access: &OpenOptions) -> Result<Option<Source>> {
+        let (object, options) = match &self.source {
+            Source::Open { object, options } => (object, options & MQOO_ALTERNATE_USER_AUTHORITY),
+            Source::Subscribe { destination: Some(object), .. } => (&**object, 0),
+            Source::Subscribe { .. } => return Ok(None),
+        };
+        let object = ObjectName { name: self.dynamic_name.unwrap_or(object.name), ..object.clone() };
+        Ok(Some(Source::Open { object, options: options | access.to_flags()? }))
+    }
+
     /// Fails, once, if a break has come since the handle took its place in the queue or in a group.
     pub(super) fn check_position(&mut self, breaks: u64) -> Result<()> {
         match self.position.take_if(|then| *then != breaks) {

@@ -31,6 +31,12 @@ impl Queue {
         Self::open(&self.core, &Source::open(ObjectName::of_queue(&name.into())?, options)?, name)
     }
 
+    /// Opens this queue once more, with its selector and its user. A subscription has no name to do that by.
+    pub(crate) fn open_again(&self, options: &OpenOptions) -> Option<Result<Self>> {
+        let source = self.with_object(|object, _| object.source_with(options)).transpose()?;
+        Some(source.and_then(|source| Self::open(&self.core, &source, &self.name())))
+    }
+
     /// The queue's name. A dynamic queue's is made up by MQ, and can change with a recovery.
     pub fn name(&self) -> String {
         lock(&self.name).clone()

@@ -9,7 +9,7 @@ use mqi_sys::MQGMO_SYNCPOINT;
 use super::get::into_new;
 use super::ledger::Ledger;
 use super::put::{Destination, put};
-use crate::client::{Connection, DuplicateFilter, PutOptions, Queue, Topic};
+use crate::client::{Connection, DuplicateFilter, Lender, PutOptions, Queue, Topic};
 use crate::engine::{Core, Holder, SharedCore, UnitOfWork, User, Wait};
 use crate::types::{Address, Error, ErrorKind, GetOptions, Message, MessageId, Parts, Payload, Result};
 
@@ -24,8 +24,11 @@ pub struct Transaction<'c> {
     /// Taken by the first call that needs it. It is dropped first, so that a disconnect does not wait for it.
     work: Option<UnitOfWork>,
     ledger: Option<Arc<Ledger>>,
-    core: SharedCore,
+    pub(super) core: SharedCore,
     backed_out: bool,
+    is_commit_forbidden: bool,
+    /// For a view, the transaction that its calls are made in.
+    pub(super) lender: Option<Lender>,
     trail: Trail,
     /// The identifiers that the filters are to remember once this commits.
     seen: Vec<(DuplicateFilter, MessageId)>,
@@ -48,7 +51,7 @@ impl Connection {
         Transaction::new(self.core.clone(), self.ledger.clone(), None)
     }
 
-    /// A transaction in a unit of work that the caller has waited for.
+    /// A transaction that borrows nothing, in a unit of work that the caller may have waited for.
     pub(crate) fn begin_in(&self, work: Option<UnitOfWork>) -> Transaction<'static> {
         Transaction::new(self.core.clone(), self.ledger.clone(), work)
     }
@@ -80,6 +83,13 @@ impl Connection {
     }
 }
 
+impl Queue {
+    /// A transaction on this queue's connection.
+    pub(crate) fn begin_beside(&self) -> Transaction<'static> {
+        Transaction::new(self.core.clone(), None, None)
+    }
+}
+
 /// Runs one of this crate's own units of work until it is not backed out.
 pub(super) fn again_if_backed_out<T>(
     mut work: impl FnMut() -> Result<T>,
@@ -97,7 +107,17 @@ pub(super) fn again_if_backed_out<T>(
 impl Transaction<'_> {
     pub(super) fn new(core: SharedCore, ledger: Option<Arc<Ledger>>, work: Option<UnitOfWork>) -> Self {
         let (trail, seen) = (Trail::default(), Vec::new());
-        Self { work, ledger, core, backed_out: false, trail, seen, connection: PhantomData }
+        Self {
+            work,
+            ledger,
+            core,
+            backed_out: false,
+            is_commit_forbidden: false,
+            lender: None,
+            trail,
+            seen,
+            connection: PhantomData,
+        }
     }
 
     pub(crate) fn hand_to(&mut self, holder: Holder, user: Option<User>) {
@@ -115,6 +135,19 @@ impl Transaction<'_> {
         self.seen.clear();
     }
 
+    pub(crate) fn is_backed_out(&self) -> bool {
+        self.backed_out
+    }
+
+    /// Whether a reconnect has taken its work, even if no call has noticed.
+    pub(crate) fn is_lost(&self) -> bool {
+        self.work.as_ref().is_some_and(UnitOfWork::is_lost)
+    }
+
+    pub(crate) fn forbid_commit(&mut self, is_forbidden: bool) {
+        self.is_commit_forbidden = is_forbidden;
+    }
+
     /// What has happened since this was last called.
     pub(crate) fn take_trail(&mut self) -> Trail {
         std::mem::take(&mut self.trail)
@@ -122,17 +155,30 @@ impl Transaction<'_> {
 
     /// Makes a call with the unit of work, and gives that back if it is still empty.
     fn call<T>(&mut self, wait: &Wait, call: impl FnOnce(&Core, &UnitOfWork) -> Result<T>) -> Result<T> {
+        self.trail.was_used = true;
+        let outcome = match &self.lender {
+            Some(lender) => {
+                lender.with(|lent| lent.call_own(wait, call)).unwrap_or_else(|| Err(Error::backed_out()))
+            }
+            None => self.call_own(wait, call),
+        };
+        outcome.inspect_err(|error| self.trail.met_passing_trouble |= error.is_retryable())
+    }
+
+    fn call_own<T>(&mut self, wait: &Wait, call: impl FnOnce(&Core, &UnitOfWork) -> Result<T>) -> Result<T> {
         if self.backed_out {
             return Err(Error::backed_out());
         }
-        self.trail.was_used = true;
         let work = self.work.take().map_or_else(|| self.core.hold_work(Holder::Transaction, wait), Ok);
         let outcome = work.and_then(|work| call(&self.core, self.work.insert(work)));
         self.work.take_if(|work| work.is_spare());
-        outcome.inspect_err(|error| {
-            self.backed_out |= error.kind() == ErrorKind::BackedOut;
-            self.trail.met_passing_trouble |= error.is_retryable();
-        })
+        outcome.inspect_err(|error| self.backed_out |= error.kind() == ErrorKind::BackedOut)
+    }
+
+    /// One look at the queue, however long the options would wait. It fails with `TimedOut` if MQ was not asked.
+    pub(crate) fn look_once(&mut self, queue: &Queue, options: &GetOptions) -> Result<Option<Message>> {
+        let wait = Wait::new().for_get(options).one_slice();
+        self.call(&wait, |_, work| queue.look_in(work, options, &wait))
     }
 
     /// Gets the next message. A `Duration` says how long to wait for one.
@@ -223,6 +269,10 @@ impl Transaction<'_> {
 
     /// Whether `filter` has seen this message's identifier. If not, it remembers it once this transaction commits.
     pub fn is_duplicate(&mut self, filter: &DuplicateFilter, message: &Message) -> bool {
+        self.trail.was_used = true;
+        if let Some(lender) = &self.lender {
+            return lender.with(|lent| lent.is_duplicate(filter, message)).unwrap_or(false);
+        }
         let id = message.id();
         let is_known =
             filter.contains(id) || self.seen.iter().any(|(other, seen)| *seen == id && other.is(filter));
@@ -244,6 +294,7 @@ impl Transaction<'_> {
 
     /// On success the transaction is empty, and can be used again.
     pub(crate) fn commit_so_far(&mut self) -> Result<()> {
+        self.backed_out |= self.is_commit_forbidden;
         if self.work.is_some() || self.backed_out {
             let (ledger, wait) = (self.ledger.clone(), Wait::new());
             self.call(&wait, |_, work| {

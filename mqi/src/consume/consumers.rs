@@ -2,11 +2,12 @@
 
 use std::fmt;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use super::delivery::Receiver;
+use super::consumer::{Consumer, ConsumerTransaction};
+use super::health::HealthHandle;
+use super::reader::Reader;
 use crate::client::{Callback, Connection, Flow, Queue};
-use crate::consume::ConsumerTransaction;
 use crate::types::{BoxError, Error, ErrorKind, GetOptions, Message, Result};
 
 /// How long a drop waits for a callback that is running.
@@ -15,8 +16,7 @@ const LONGEST_DROP: Duration = Duration::from_secs(3);
 /// Callbacks for the queues of one connection, which MQ calls one at a time as messages arrive.
 ///
 /// Each message comes in a transaction. It is committed if the callback returns `Ok`, and backed out on an error
-/// or a panic. One that keeps failing is moved away, as by a [`Responder`](crate::Responder), unless a call of its
-/// transaction met a [retryable](Error::is_retryable) error.
+/// or a panic. Each callback treats its failing messages as a [`Service`](crate::Service) does.
 ///
 /// Other queues of the connection stay usable: a call from another thread suspends delivery while it runs.
 /// A callback cannot use another connection whose consumers are running, since each could wait for the other.
@@ -39,7 +39,7 @@ pub struct Consumers {
 }
 
 /// Stops delivery when dropped, before the callbacks, the queues and the connection go.
-struct Registered(Vec<(Callback, Arc<Queue>)>);
+struct Registered(Vec<(Callback, Arc<Consumer>)>);
 
 /// Names one of the callbacks of [`Consumers`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,12 +73,15 @@ impl Consumers {
         options: GetOptions,
         callback: impl FnMut(&Message, &mut ConsumerTransaction) -> Result<(), BoxError> + Send + 'static,
     ) -> Result<ConsumerId> {
-        let (queue, mut receiver) = (Arc::new(queue.into()), Receiver::new(callback));
-        queue.check_belongs_to(&self.connection.core)?;
-        let callback = queue.add_consumer(&options, move |queue, message, transaction| {
-            receiver.receive(queue, &message, transaction)
+        let reader = Reader::alone(queue.into(), |tx, queue, options| tx.get(queue, options));
+        reader.queue.check_belongs_to(&self.connection.core)?;
+        let consumer = Arc::new(Consumer::new(reader, options.clone(), Box::new(callback)));
+        consumer.set_gate(|gate| gate.is_running = self.connection.core.is_flowing());
+        let weak = Arc::downgrade(&consumer);
+        let callback = consumer.reader.queue.add_consumer(&options, move |delivered| {
+            weak.upgrade().inspect(|consumer| consumer.receive(delivered));
         })?;
-        self.registered.0.push((callback, queue));
+        self.registered.0.push((callback, consumer));
         Ok(ConsumerId(self.registered.0.len() - 1))
     }
 
@@ -103,19 +106,44 @@ impl Consumers {
     }
 
     fn set_flow(&self, flow: Flow) -> Result<()> {
-        if self.connection.core.is_in_callback()? {
+        if self.connection.core.is_in_callback()? || self.registered.all().any(Consumer::runs_on_this_thread)
+        {
             return Err(Error::invalid(
                 "a callback cannot wait for itself; cancel the connection's token instead",
             ));
         }
+        self.registered.set_gates(flow, Duration::MAX);
         self.connection.core.set_flow(flow, Duration::MAX)
+    }
+
+    fn consumer(&self, id: ConsumerId) -> Result<&Consumer> {
+        self.registered.all().nth(id.0).ok_or_else(|| Error::invalid("there is no such consumer"))
     }
 
     /// Pauses or resumes one callback.
     pub fn set_suspended(&self, consumer: ConsumerId, suspended: bool) -> Result<()> {
-        let (_, queue) =
-            self.registered.0.get(consumer.0).ok_or_else(|| Error::invalid("there is no such consumer"))?;
-        queue.set_consumer_suspended(suspended)
+        let consumer = self.consumer(consumer)?;
+        consumer.set_gate(|gate| gate.is_suspended = suspended);
+        if suspended && !self.connection.core.is_in_callback()? {
+            consumer.await_thread(None);
+        }
+        consumer.reader.queue.suspend_consumer(|by| by.application = suspended)
+    }
+
+    /// A handle for the readiness and the metrics of one callback.
+    pub fn health(&self, consumer: ConsumerId) -> Result<HealthHandle> {
+        Ok(self.consumer(consumer)?.reader.health())
+    }
+
+    /// Stops delivery, gives a callback that is running `grace` to finish, and then backs out and disconnects.
+    pub fn shutdown(self, grace: Duration) -> Result<()> {
+        self.connection.canceller().cancel();
+        self.registered.stop(grace);
+        let outcome = self.connection.disconnect();
+        // The drop must not wait all over again.
+        let Self { mut registered, .. } = self;
+        registered.0.clear();
+        outcome
     }
 
     /// Waits until the connection's token is cancelled, or fails when a consumer or the connection does for good.
@@ -131,16 +159,36 @@ impl Consumers {
     }
 }
 
+impl Registered {
+    fn all(&self) -> impl Iterator<Item = &Consumer> {
+        self.0.iter().map(|(_, consumer)| &**consumer)
+    }
+
+    /// Has the consumers' own threads follow the flow. Gives what is left of `patience`.
+    fn set_gates(&self, flow: Flow, patience: Duration) -> Duration {
+        let began = Instant::now();
+        self.all().for_each(|consumer| consumer.set_gate(|gate| gate.is_running = flow == Flow::Running));
+        if flow != Flow::Running {
+            self.all().for_each(|consumer| consumer.await_thread(began.checked_add(patience)));
+        }
+        patience.saturating_sub(began.elapsed())
+    }
+
+    fn stop(&self, patience: Duration) {
+        if let Some(consumer) = self.all().next() {
+            _ = consumer.reader.queue.core.set_flow(Flow::Stopped, self.set_gates(Flow::Stopped, patience));
+        }
+    }
+}
+
 impl Drop for Registered {
     fn drop(&mut self) {
-        if let Some((_, queue)) = self.0.first() {
-            _ = queue.core.set_flow(Flow::Stopped, LONGEST_DROP);
-        }
+        self.stop(LONGEST_DROP);
     }
 }
 
 impl fmt::Debug for Consumers {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_list().entries(self.registered.0.iter().map(|(_, queue)| queue)).finish()
+        f.debug_list().entries(self.registered.all().map(|consumer| &consumer.reader.queue)).finish()
     }
 }

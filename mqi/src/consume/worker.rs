@@ -1,256 +1,138 @@
-//! One connection's loop of a [`Responder`](super::Responder).
+//! One connection's loop of a [`Service`](super::Service).
 
 use std::time::{Duration, Instant};
 
-use mqi_sys::*;
+use super::job::{Job, Round};
+use super::reader::{Next, Reader};
+use super::service::Settings;
+use super::step::Step;
+use crate::client::{Connection, Lender, Transaction};
+use crate::types::{Backoff, Cancel, ErrorKind, GetOptions, Result, SLICE};
 
-use super::Quarantine;
-use super::intake::Intake;
-use super::responder::{Settings, Step};
-use crate::client::{Connection, PutOptions, Queue, Trail, Transaction, Wait};
-use crate::types::{
-    Backoff, BoxError, ErrorKind, Feedback, GetOptions, Message, MessageType, Persistence, Reason, Report,
-    Result, Verb, contain, trace,
-};
+/// Replies are invisible until their round commits, and its messages are all in memory.
+const LONGEST_GATHERING: Duration = Duration::from_millis(100);
+const MOST_BYTES: usize = 16 << 20;
 
-/// Replies are invisible until their batch commits.
-const LONGEST_BATCH: Duration = Duration::from_millis(100);
+/// Runs the application's handler on jobs, and gives each that it reaches an outcome.
+pub(crate) trait Handle: FnMut(Vec<&mut Job>, &Shift<'_>) {}
 
-/// Spreads a request's tries over about a second at first, so that a passing fault does not use them up.
-const BETWEEN_TRIES: Backoff =
-    Backoff::Exponential { first: Duration::from_millis(200), cap: Duration::from_secs(10) };
+impl<F: FnMut(Vec<&mut Job>, &Shift<'_>)> Handle for F {}
 
-type Handler<'a> = &'a (dyn Fn(&Message, &mut Transaction<'_>) -> Result<Option<Message>, BoxError> + Sync);
-
-pub(super) struct Worker<'a> {
-    intake: Intake,
-    settings: &'a Settings,
-    handler: Handler<'a>,
-    /// The units of work still to be made one request at a time, to find the one that spoiled a batch.
-    singly: usize,
-    /// Since the last answer. Moving a request away does not reset it, so a handler that fails for every
-    /// request empties the queue ever more slowly.
-    failures: u64,
-    /// Whether the last handler failed on passing trouble, whose backouts are not the request's doing.
-    is_held_up: bool,
+/// What a handler's runs need.
+pub(crate) struct Shift<'a> {
+    pub(crate) work: &'a Lender,
+    pub(crate) reader: &'a Reader,
+    pub(crate) in_flight: usize,
+    /// Cancelled when the work in hand has been given up.
+    pub(crate) abort: &'a Cancel,
 }
 
-/// What a commit will have done with a request.
-enum Fate {
-    Answered { replied: bool },
-    Removed { queue: Option<String>, reason: Reason },
+pub(super) struct Worker<'a, H> {
+    pub(super) reader: Reader,
+    pub(super) connection: Connection,
+    pub(super) settings: &'a Settings,
+    pub(super) handle: &'a mut H,
 }
 
-impl<'a> Worker<'a> {
-    pub(super) fn new(queue: Queue, settings: &'a Settings, handler: Handler<'a>) -> Self {
-        let options = GetOptions::no_wait().cancel_with(&settings.shutdown);
-        let options =
-            if settings.syncpoint_if_persistent { options.syncpoint_if_persistent() } else { options };
-        Self {
-            intake: Intake::new(queue, options),
-            settings,
-            handler,
-            singly: 0,
-            failures: 0,
-            is_held_up: false,
-        }
-    }
-
-    pub(super) fn run(mut self, mut connection: Connection) -> Result<()> {
-        let (mut interruptions, mut requests) = (0, Vec::new());
-        while !self.settings.shutdown.is_cancelled() {
-            self.settings.tell(Step::Waiting);
-            let outcome = match self.intake.look_ahead(&connection) {
-                Err(error) if error.kind() == ErrorKind::Fatal => Err(error
-                    .meaning(ErrorKind::Transient, "the queue cannot be browsed to step around a request")),
-                ready => ready.and_then(|()| self.unit_of_work(connection.begin(), &mut requests)),
+impl<H: Handle> Worker<'_, H> {
+    pub(super) fn run(mut self) -> Result<()> {
+        let rules = &self.settings.rules;
+        // In slices, since another worker's trouble changes which message is next.
+        let options = self.settings.options.clone().with_wait(SLICE).polling().cancel_with(rules.shutdown());
+        let (mut interruptions, mut is_waiting) = (0, false);
+        while !rules.shutdown().is_cancelled() {
+            if !std::mem::replace(&mut is_waiting, true) {
+                rules.tell(Step::Waiting);
+            }
+            let (mut tx, mut round) = (self.connection.begin_in(None), Round::default());
+            let gathered = self.gather(&mut tx, &mut round, &options);
+            is_waiting = round.jobs.is_empty() && gathered.is_ok();
+            let settled =
+                if round.jobs.is_empty() { Ok(()) } else { self.finish(&mut tx, &mut round, &options) };
+            drop(tx);
+            let (error, may_pass) = match (gathered, settled) {
+                (Ok(pause), Ok(())) => {
+                    interruptions = 0;
+                    rules.shutdown().wait(if is_waiting { pause } else { Duration::ZERO });
+                    continue;
+                }
+                // A failed commit is an outcome of its messages.
+                (_, Err(error)) => (error, self.connection.core.ending().is_none()),
+                (Err(error), _) => (
+                    error.clone(),
+                    error.is_retryable()
+                        || matches!(error.kind(), ErrorKind::OutcomeUnknown | ErrorKind::TimedOut),
+                ),
             };
-            match outcome {
-                Ok(true) => interruptions = 0,
-                Ok(false) => {
-                    self.settings.shutdown.wait(BETWEEN_TRIES.wait(self.failures, 0.0));
-                    self.failures += 1;
-                }
-                Err(error)
-                    if error.is_retryable()
-                        || matches!(error.kind(), ErrorKind::OutcomeUnknown | ErrorKind::PositionLost) =>
+            if !may_pass {
+                return Err(error);
+            }
+            rules.tell(Step::Interrupted { error: &error });
+            if round.jobs.is_empty() || error.kind() == ErrorKind::BackedOut {
+                rules.shutdown().wait(Backoff::DEFAULT.wait(interruptions, 0.0));
+                interruptions += 1;
+            }
+        }
+        self.connection.core.ending().map_or(Ok(()), Err)
+    }
+
+    /// Fills a round. Gives the time to rest if it stays empty.
+    fn gather(
+        &mut self,
+        tx: &mut Transaction<'static>,
+        round: &mut Round,
+        options: &GetOptions,
+    ) -> Result<Duration> {
+        let (mut limit, mut bytes, mut began) = (self.settings.batch.max(self.settings.in_flight), 0, None);
+        loop {
+            match self.reader.look(tx, round, options)? {
+                Next::Found => {}
+                Next::Later(Duration::ZERO)
+                    if began.is_some_and(|began: Instant| began.elapsed() < LONGEST_GATHERING) =>
                 {
-                    self.settings.tell(Step::Interrupted { error: &error });
-                    self.settings.shutdown.wait(Backoff::DEFAULT.wait(interruptions, 0.0));
-                    interruptions += 1;
+                    continue;
                 }
-                Err(error) => return Err(error),
+                Next::Later(pause) => return Ok(pause),
+                Next::Empty => return Ok(Duration::ZERO),
+            }
+            let began = *began.get_or_insert_with(Instant::now);
+            if !self.settings.gathers_first {
+                self.handle(tx, round);
+            }
+            let newest = &round.jobs[round.jobs.len() - 1];
+            (limit, bytes) = (limit.min(newest.largest_round), bytes + newest.message.body().len());
+            let can_commit = round.jobs.iter().all(|job| job.needs_handler() || job.is_done());
+            let is_full =
+                round.jobs.len() >= limit || bytes >= MOST_BYTES || began.elapsed() > LONGEST_GATHERING;
+            if is_full || !can_commit || self.settings.rules.shutdown().is_cancelled() {
+                return Ok(Duration::ZERO);
             }
         }
-        connection.core.ending().map_or(Ok(()), Err)
     }
 
-    /// Returns whether it committed. `requests` only lends its memory.
-    fn unit_of_work(
-        &mut self,
-        mut transaction: Transaction<'_>,
-        requests: &mut Vec<Message>,
-    ) -> Result<bool> {
-        let limit = if self.singly > 0 || !self.intake.is_clear() { 1 } else { self.settings.batch };
-        self.singly = self.singly.saturating_sub(1);
-        let (mut fates, mut start) = (Vec::new(), None);
-        while fates.len() < limit {
-            let taken = fates.len();
-            if requests.len() == taken {
-                requests.push(Message::default());
-            }
-            if !self.intake.take(&mut transaction, &mut requests[taken], taken == 0)? {
-                break;
-            }
-            let began = *start.get_or_insert_with(Instant::now);
-            match self.deal_with(&mut transaction, &requests[taken], limit > 1)? {
-                Some(fate) => fates.push(fate),
-                None => {
-                    self.singly += if limit > 1 { taken + 1 } else { 0 };
-                    return Ok(false);
-                }
-            }
-            if limit > 1 && (began.elapsed() > LONGEST_BATCH || self.settings.shutdown.is_cancelled()) {
-                break;
-            }
-        }
-        if let Err(error) = transaction.commit() {
-            self.singly += if limit > 1 { fates.len() } else { 0 };
-            // Only a reply that was not waited for fails this late, and one by one it will be found.
-            let is_late_reply =
-                limit > 1 && error.failed_verb() == Some(Verb::MQPUT) && error.kind() == ErrorKind::Fatal;
-            return Err(if is_late_reply { error.into_backed_out() } else { error });
-        }
-        if fates.iter().any(|fate| matches!(fate, Fate::Answered { .. })) {
-            self.failures = 0;
-        }
-        for (request, fate) in requests.iter().zip(&fates) {
-            self.settings.tell(match fate {
-                Fate::Answered { replied } => Step::Answered { request, replied: *replied },
-                Fate::Removed { queue, reason } => {
-                    Step::Removed { request, queue: queue.as_deref(), reason: *reason }
-                }
+    fn handle(&mut self, tx: &mut Transaction<'static>, round: &mut Round) {
+        let jobs: Vec<_> = round.jobs.iter_mut().filter(|job| job.needs_handler()).collect();
+        if !jobs.is_empty() && !tx.is_backed_out() {
+            let Settings { in_flight, abort, .. } = self.settings;
+            tx.lend(|work| {
+                (self.handle)(jobs, &Shift { work, reader: &self.reader, in_flight: *in_flight, abort })
             });
+            self.reader.report(&mut round.jobs);
         }
-        Ok(true)
     }
 
-    /// Gives `None` if the request is to be backed out.
-    fn deal_with(
+    fn finish(
         &mut self,
-        transaction: &mut Transaction<'_>,
-        request: &Message,
-        in_batch: bool,
-    ) -> Result<Option<Fate>> {
-        let (quarantine, queue) = (self.settings.quarantine, &self.intake.queue);
-        let is_in_work =
-            !self.settings.syncpoint_if_persistent || request.persistence() == Persistence::Persistent;
-        let mut sender = Sender { transaction, queue, request, is_in_work };
-        let mut trail = Trail::default();
-        let (reason, may_pass) = if !self.is_held_up && quarantine.is_hopeless(queue, request) {
-            (Quarantine::REASON, false)
-        } else {
-            let _span = trace::process(|| queue.name(), request);
-            sender.transaction.take_trail();
-            let outcome = Wait::scope(None, || contain(|| (self.handler)(request, sender.transaction)));
-            trail = sender.transaction.take_trail();
-            self.is_held_up = outcome.is_err() && trail.met_passing_trouble;
-            match outcome {
-                Err(error) => {
-                    self.settings.tell(Step::HandlerFailed { request, error: &error });
-                    (Quarantine::REASON, true)
-                }
-                Ok(reply) => match sender.answer(reply, in_batch) {
-                    Ok(replied) => return Ok(Some(Fate::Answered { replied })),
-                    Err(error) => {
-                        self.settings.tell(Step::ReplyFailed { request, error: &error });
-                        if !matches!(
-                            error.kind(),
-                            ErrorKind::Transient | ErrorKind::Fatal | ErrorKind::InvalidInput
-                        ) {
-                            return Err(error);
-                        }
-                        (
-                            error.reason().unwrap_or(Reason(MQRC_MD_ERROR)),
-                            error.kind() == ErrorKind::Transient,
-                        )
-                    }
-                },
-            }
-        };
-        // A failure during shutdown may be the shutdown's doing.
-        if may_pass
-            && is_in_work
-            && (self.is_held_up
-                || self.settings.shutdown.is_cancelled()
-                || !quarantine.is_last_try(queue, request))
-        {
-            return Ok(None);
+        tx: &mut Transaction<'static>,
+        round: &mut Round,
+        options: &GetOptions,
+    ) -> Result<()> {
+        if self.settings.gathers_first {
+            self.handle(tx, round);
         }
-        // What the handler put must not be committed with the move.
-        if trail.was_used && !is_in_work {
-            sender.transaction.start_over();
-        } else if trail.was_used
-            && (in_batch || Quarantine::take_alone(sender.transaction, queue, request)?.is_none())
-        {
-            return Ok(None);
+        if round.jobs.iter().all(Job::is_done) && !tx.is_backed_out() {
+            self.reader.answer(tx, &mut round.jobs);
         }
-        match Quarantine::put_away(sender.transaction, queue, request, reason) {
-            Ok(queue) => {
-                sender.report(Report::FAILURE, Feedback::FAILED)?;
-                Ok(Some(Fate::Removed { queue, reason }))
-            }
-            Err(error) => {
-                self.settings.tell(Step::NotRemoved { request, error: &error });
-                self.intake.set_aside(request.id());
-                Ok(None)
-            }
-        }
-    }
-}
-
-/// Sends what answers one request, inside the unit of work if the request is.
-struct Sender<'a, 'c> {
-    transaction: &'a mut Transaction<'c>,
-    queue: &'a Queue,
-    request: &'a Message,
-    is_in_work: bool,
-}
-
-impl Sender<'_, '_> {
-    /// Returns whether there was a reply.
-    fn answer(&mut self, reply: Option<Message>, in_batch: bool) -> Result<bool> {
-        let replied = reply.is_some();
-        if let Some(reply) = reply {
-            let options = if in_batch { PutOptions::new().asynchronous() } else { PutOptions::new() };
-            self.send(&self.request.reply(reply), &options)?;
-        }
-        self.report(Report::SUCCESS, Feedback::SUCCEEDED)?;
-        Ok(replied)
-    }
-
-    /// A report that cannot be delivered is only logged, since the request itself has been dealt with.
-    fn report(&mut self, asked: Report, feedback: Feedback) -> Result<()> {
-        if !self.request.report().contains(asked) {
-            return Ok(());
-        }
-        let report = self
-            .request
-            .reply(Message::default().with_message_type(MessageType::REPORT).with_feedback(feedback));
-        match self.send(&report, &PutOptions::new()) {
-            Err(error) if error.kind() == ErrorKind::BackedOut => return Err(error),
-            Err(error) => log::warn!("the report on request {} failed: {error}", self.request.id()),
-            Ok(()) => {}
-        }
-        Ok(())
-    }
-
-    fn send(&mut self, message: &Message, options: &PutOptions<'_>) -> Result<()> {
-        let to = self.request.reply_address()?;
-        match self.is_in_work {
-            true => self.transaction.put_one_with(to, message, options),
-            false => self.queue.put_beside(&to, message),
-        }
-        .map(drop)
+        self.reader.settle(tx, round, options).map(drop)
     }
 }

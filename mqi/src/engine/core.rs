@@ -170,9 +170,14 @@ impl Core {
         });
     }
 
-    /// Has the supervisor back out and disconnect, and waits for that within a limit.
-    pub(crate) fn close(&self) -> Result<()> {
+    /// Has the supervisor back out and disconnect.
+    pub(crate) fn begin_close(&self) {
         self.end(Error::new(ErrorKind::Closed, "the connection was closed"));
+    }
+
+    /// Like [`begin_close`](Self::begin_close), and waits for that within a limit.
+    pub(crate) fn close(&self) -> Result<()> {
+        self.begin_close();
         let outcome = wait_for([&self.changed], |_| {
             let status = self.status();
             match &status.closing {

@@ -140,6 +140,10 @@ impl Core {
         })
     }
 
+    pub(crate) fn is_flowing(&self) -> bool {
+        self.status().delivery.is_wanted()
+    }
+
     pub(crate) fn abandon_link(&self, cause: Error) {
         self.update(|status| status.apply(Input::Lost(cause)));
     }

@@ -42,6 +42,11 @@ impl Reason {
         matches!(self.0, MQRC_Q_MGR_QUIESCING | MQRC_CONNECTION_QUIESCING)
     }
 
+    /// A get has left its message on the queue, because it is too large to be delivered.
+    pub(crate) fn is_oversized(self) -> bool {
+        matches!(self.0, MQRC_DATA_LENGTH_ERROR | MQRC_TRUNCATED_MSG_FAILED)
+    }
+
     pub(crate) fn is_stop(self) -> bool {
         self.is_quiesce() || matches!(self.0, MQRC_Q_MGR_STOPPING | MQRC_CONNECTION_STOPPING)
     }

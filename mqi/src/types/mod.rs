@@ -27,8 +27,8 @@ pub use format::{ByteOrder, Ccsid, Encoding, Format, Layout, ParseFormatError};
 pub use headers::CodecError;
 pub use health::{Health, State};
 pub use message::{
-    Context, Expiry, Feedback, Group, Message, MessageId, MessageToken, MessageType, Payload, Persistence,
-    Properties, Report, Value, Warning,
+    Context, Expiry, Feedback, Group, Message, MessageId, MessageToken, MessageType, MovedMessage, Payload,
+    Persistence, Properties, Report, Value, Warning,
 };
 pub(crate) use message::{LARGEST_MESSAGE, Parts, short_name};
 pub(crate) use options::{BROWSE, CredentialSource, EventHandler, SYNCPOINT, parse_hosts, whole_seconds};

@@ -50,7 +50,7 @@ impl PropertyHandles {
                 count += 1;
             });
         properties.entries.truncate(count);
-        properties.received = count;
+        (properties.received, properties.is_original) = (count, false);
         outcome
     }
 
@@ -69,7 +69,7 @@ impl PropertyHandles {
             Some(outgoing) => outgoing,
             empty => empty.insert((
                 link.create_message_handle(wanted.received == 0)?,
-                Properties { entries: Vec::new(), received: wanted.received },
+                Properties { received: wanted.received, ..Properties::new() },
             )),
         };
         let handle = *handle;

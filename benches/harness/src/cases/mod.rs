@@ -41,10 +41,11 @@ const ON_DO_NOTHING: [(&str, Alone); 8] = [
     ("parsing/pcf", parsing::pcf),
 ];
 
-const AT_EACH_LATENCY: [(&str, OnBackend); 8] = [
+const AT_EACH_LATENCY: [(&str, OnBackend); 9] = [
     ("put-get", put_get::run),
     ("batch", batch::run),
     ("responder", responder::run),
+    ("in-flight", responder::in_flight),
     ("requester", requester::run),
     ("async/put", asynchronous::put),
     ("async/get", asynchronous::get),

@@ -2,9 +2,10 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
-use mqi::{Message, MessageType, Responder, Step, aio};
+use mqi::{Message, MessageType, Responder, Service, Step, aio};
 use tokio::runtime::Runtime;
 
 use super::loops::WAIT;
@@ -49,7 +50,7 @@ pub fn asynchronous(settings: Settings, backend: &Backend) -> Result<Vec<Row>> {
     against_loop(settings, backend, "unbatched", &BODY, || {
         let responder = runtime.block_on(aio::Responder::connect(&backend.options(), &backend.site.queue))?;
         let (stop, (finish, finished)) = (responder.canceller(), mpsc::channel());
-        let responder = responder.on_step(when_finished(move || _ = finish.send(())));
+        let responder = responder.on_step(when_finished(REQUESTS, move || _ = finish.send(())));
         let mut serving = None;
         // `serve` ends with a disconnect, so the clock stops at the last answer instead.
         let sample = backend.time(REQUESTS, || {
@@ -61,6 +62,44 @@ pub fn asynchronous(settings: Settings, backend: &Backend) -> Result<Vec<Row>> {
         runtime.block_on(serving.context("the responder did not start")?)??;
         sample
     })
+}
+
+/// Each handler waits 20 ms, as for a database. The keys are all different.
+pub fn in_flight(settings: Settings, backend: &Backend) -> Result<Vec<Row>> {
+    const LIMIT: usize = 32;
+    const HANDLER: Duration = Duration::from_millis(20);
+    let runtime = Runtime::new()?;
+    let serve = |limit: usize, is_async: bool| {
+        let count = if limit == 1 { 10 } else { 4 * limit };
+        with_backlog(backend, &BODY, count, || {
+            let connection = backend.connect()?;
+            let _kept_open = connection.open_output(&backend.site.reply_queue)?;
+            let service =
+                Service::new(connection, &backend.site.queue)?.in_flight(limit).order_by(Message::id);
+            let stop = service.canceller();
+            let service = service.on_step(when_finished(count, move || stop.cancel()));
+            backend.time(count, || {
+                Ok(match is_async {
+                    true => runtime.block_on(aio::Service::from(service).serve(async |request| {
+                        tokio::time::sleep(HANDLER).await;
+                        Ok(request.body().to_vec())
+                    })),
+                    false => service.serve(|request| {
+                        std::thread::sleep(HANDLER);
+                        Ok(request.body().to_vec())
+                    }),
+                }?)
+            })
+        })
+    };
+    let [blocking, tasks, serial] = interleave(
+        settings.rounds(),
+        [&mut || serve(LIMIT, false), &mut || serve(LIMIT, true), &mut || serve(1, false)],
+    )?;
+    let row = |sample: Sample, label| {
+        sample.rate_row(label, "one at a time", &serial).target(backend.with_latency(AtLeast(10.0)))
+    };
+    Ok(vec![row(blocking, "32 keyed, 20 ms handler"), row(tasks, "the same, async")])
 }
 
 fn against_loop(
@@ -112,15 +151,15 @@ fn respond(backend: &Backend, batch: usize) -> Result<Sample> {
     let _kept_open = connection.open_output(&backend.site.reply_queue)?;
     let responder = Responder::new(connection, &backend.site.queue)?.batch(batch);
     let stop = responder.canceller();
-    let responder = responder.on_step(when_finished(move || stop.cancel()));
+    let responder = responder.on_step(when_finished(REQUESTS, move || stop.cancel()));
     backend.time(REQUESTS, || Ok(responder.serve(|request| Ok(request.body().to_vec()))?))
 }
 
-fn when_finished(finish: impl Fn() + Send + Sync) -> impl Fn(Step<'_>) + Send + Sync {
+fn when_finished(count: usize, finish: impl Fn() + Send + Sync) -> impl Fn(Step<'_>) + Send + Sync {
     let answered = AtomicUsize::new(0);
     move |step| match step {
-        Step::Waiting => {}
-        Step::Answered { .. } if answered.fetch_add(1, Ordering::Relaxed) + 1 < REQUESTS => {}
+        Step::Waiting | Step::Handled { .. } => {}
+        Step::Answered { .. } if answered.fetch_add(1, Ordering::Relaxed) + 1 < count => {}
         // That was the last, or something went wrong and the count of replies will say so.
         _ => finish(),
     }

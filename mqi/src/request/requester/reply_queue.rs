@@ -82,7 +82,11 @@ impl Replies {
             return self.queue.get(options);
         };
         let Some(mut reply) = browser.get(options.clone().browse(Browse::First))? else { return Ok(None) };
-        let removal = GetOptions::no_wait().polling().same_as(&reply).no_syncpoint().truncate_to(0);
+        let removal = GetOptions::no_wait()
+            .polling()
+            .same_as(reply.id(), reply.correlation_id())
+            .no_syncpoint()
+            .truncate_to(0);
         reply.may_come_again = self.queue.get(removal.unconverted().without_properties()).is_err();
         Ok(Some(reply))
     }

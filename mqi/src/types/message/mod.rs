@@ -3,6 +3,7 @@
 mod descriptor;
 mod fields;
 mod id;
+mod moved;
 mod payload;
 mod properties;
 
@@ -11,6 +12,7 @@ use std::fmt;
 
 pub use fields::{Context, Expiry, Feedback, Group, MessageType, Persistence, Report};
 pub use id::{MessageId, MessageToken};
+pub use moved::MovedMessage;
 use mqi_sys::*;
 pub(crate) use payload::Parts;
 pub use payload::Payload;
@@ -144,6 +146,12 @@ impl Message {
     /// Names this very message on its queue, for [`GetOptions::token`](crate::GetOptions::token).
     pub fn token(&self) -> MessageToken {
         self.token
+    }
+
+    /// Whether the get with these `MQGMO_*` bits that returned this message left it in the unit of work.
+    pub(crate) fn is_in_work(&self, flags: MQLONG) -> bool {
+        flags & MQGMO_SYNCPOINT != 0
+            || flags & MQGMO_SYNCPOINT_IF_PERSISTENT != 0 && self.descriptor.Persistence == MQPER_PERSISTENT
     }
 
     pub(crate) fn from_parts(parts: &Parts<'_>) -> Self {

@@ -50,13 +50,15 @@ impl Value {
 /// A message's properties, by name. As in MQ, `usr.colour` and `colour` are the same property, kept as the latter.
 ///
 /// The JMS properties that only JMS can set, such as `JMSTimestamp`, describe the sending that is past. They can be
-/// read, and are left out when the message is put again.
+/// read, and are left out when the message is put again, unless it is being moved or put back.
 #[derive(Clone, Default)]
 pub struct Properties {
     pub(crate) entries: Vec<(String, Value)>,
     /// How many of the first entries came with a get. A sender can use names that MQSETMP would refuse, and
     /// the message must still be able to move on.
     pub(crate) received: usize,
+    /// Whether the message stands for the one that was received, as a moved one does, and so keeps them all.
+    pub(crate) is_original: bool,
 }
 
 impl PartialEq for Properties {
@@ -81,7 +83,7 @@ fn is_set_only_by_jms(name: &str) -> bool {
 impl Properties {
     /// No properties.
     pub const fn new() -> Self {
-        Self { entries: Vec::new(), received: 0 }
+        Self { entries: Vec::new(), received: 0, is_original: false }
     }
 
     fn position(&self, name: &str) -> Option<usize> {
@@ -143,7 +145,7 @@ impl Properties {
     /// What a put sets.
     pub(crate) fn to_put(&self) -> impl Iterator<Item = &(String, Value)> {
         let (received, own) = self.entries.split_at(self.received);
-        received.iter().filter(|(name, _)| !is_set_only_by_jms(name)).chain(own)
+        received.iter().filter(|(name, _)| self.is_original || !is_set_only_by_jms(name)).chain(own)
     }
 
     /// Each name and value.

@@ -1,5 +1,6 @@
 //! Looks up the channel that IBM's client will use, where the options leave that to the administrator.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use percent_encoding::percent_decode_str;
@@ -56,6 +57,51 @@ impl ConnectOptions {
                 .map(|entry| entry.default_reconnect)
                 .min_by_key(|rule| (rule != "disabled", rule != "qmgr"))
         })
+    }
+
+    /// The options for each queue manager that the group asked for leads to.
+    pub(crate) fn members(&self) -> Result<Vec<Self>> {
+        let (None, Source::Table(table)) = (&self.hosts, self.source(&client_ini())?) else {
+            return Err(Error::invalid(
+                "the members can only be read from a JSON CCDT in a local file; list them instead",
+            ));
+        };
+        let (group, others): (Vec<_>, Vec<_>) =
+            table.iter().partition(|entry| entry.serves(&self.queue_manager));
+        if self.names_one_queue_manager() || group.is_empty() {
+            return Err(Error::invalid(format_args!(
+                "{:?} names no group of the CCDT; a group is asked for as *NAME",
+                self.queue_manager
+            )));
+        }
+        // A name whose entries lead to different hosts is another group.
+        let is_member = |entry: &&&Channel| {
+            let mut namesakes = others.iter().filter(|other| other.queue_manager == entry.queue_manager);
+            !entry.queue_manager.is_empty() && namesakes.all(|other| other.hosts == entry.hosts)
+        };
+        let mut names = BTreeSet::new();
+        for (host, port) in group.iter().flat_map(|entry| &entry.hosts) {
+            let is_here = |entry: &&&Channel| {
+                entry.hosts.iter().any(|(other, at)| at == port && other.eq_ignore_ascii_case(host))
+            };
+            let member =
+                others.iter().filter(is_member).filter(is_here).min_by_key(|entry| entry.hosts.len());
+            names.insert(
+                &member
+                    .ok_or_else(|| {
+                        Error::invalid(format_args!(
+                            "the CCDT has no entry that names the queue manager at {host}({port})"
+                        ))
+                    })?
+                    .queue_manager,
+            );
+        }
+        Ok(names.into_iter().map(|name| Self { queue_manager: name.clone(), ..self.clone() }).collect())
+    }
+
+    /// The options for a connection that no cluster may move.
+    pub(crate) fn for_member(&self) -> Self {
+        Self { reconnect: Reconnect::SameQueueManager, balancing: None, ..self.clone() }
     }
 
     /// Whether the name asked for can lead to one queue manager only.

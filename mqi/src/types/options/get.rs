@@ -32,7 +32,7 @@ pub struct GetOptions {
     pub(crate) is_poll: bool,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Hash)]
 struct Matching {
     flags: MQLONG,
     message_id: MessageId,
@@ -206,11 +206,40 @@ impl GetOptions {
     }
 
     /// Only a message with these identifiers. A token would be exact, but MQ refuses one on a connection that can move.
-    pub(crate) fn same_as(self, message: &Message) -> Self {
-        match message.correlation_id() {
-            MessageId::NONE => self.message_id(message.id()),
-            id => self.message_id(message.id()).correlation_id(id),
+    pub(crate) fn same_as(self, id: MessageId, correlation_id: MessageId) -> Self {
+        match correlation_id {
+            MessageId::NONE => self.message_id(id),
+            _ => self.message_id(id).correlation_id(correlation_id),
         }
+    }
+
+    /// Gets the same messages with nothing converted or left out, in any order and whatever the token.
+    pub(crate) fn as_stored(&self) -> Self {
+        Self::no_wait().unconverted().polling().replace(0, self.flags & MQGMO_COMPLETE_MSG)
+    }
+
+    /// Whether a body is what [`as_stored`](Self::as_stored) gives, unless it needs converting.
+    pub(crate) fn gives_as_stored(&self) -> bool {
+        self.flags & MQGMO_PROPERTIES_IN_HANDLE != 0
+    }
+
+    /// What sets these options' messages apart from the rest of their queue.
+    pub(crate) fn choice(&self) -> impl std::hash::Hash {
+        &self.matching
+    }
+
+    /// Whether a transaction's get with these options has left the message in the unit of work.
+    pub(crate) fn leaves_in_work(&self, message: &Message) -> bool {
+        self.flags & SYNCPOINT == 0 || message.is_in_work(self.flags)
+    }
+
+    pub(crate) fn check_consumable(&self) -> Result<()> {
+        if self.flags & (BROWSE | MQGMO_NO_SYNCPOINT | MQGMO_MSG_UNDER_CURSOR | MQGMO_ACCEPT_TRUNCATED_MSG)
+            != 0
+        {
+            return Err(Error::invalid("a consumer gets whole messages under syncpoint, and cannot browse"));
+        }
+        Ok(())
     }
 
     /// Gets under syncpoint whatever the message's persistence.

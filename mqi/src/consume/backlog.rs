@@ -1,0 +1,224 @@
+//! What a service remembers of the messages that it has backed out to one queue.
+
+use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::time::{Duration, Instant};
+
+use mqi_sys::MQCHAR8;
+
+use super::job::{Cause, Job};
+use crate::types::{Message, MessageId, Warning};
+
+/// Another program may have taken a message that has not been seen for this long.
+const FORGOTTEN_AFTER: Duration = Duration::from_secs(10 * 60);
+/// How long a message that one reader has gone to get is kept from the others.
+pub(super) const CLAIMED_FOR: Duration = Duration::from_secs(5);
+
+pub(super) fn hash(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+/// Tells messages apart, even those of a sender that reuses its identifiers.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Identity {
+    pub(super) id: MessageId,
+    pub(super) correlation_id: MessageId,
+    put: [MQCHAR8; 2],
+    /// A hash, if the body was read.
+    body: Option<u64>,
+}
+
+impl Identity {
+    pub(super) fn of(message: &Message) -> Self {
+        let is_whole = !matches!(message.warning(), Some(Warning::Truncated { .. }));
+        Self { body: is_whole.then(|| hash(message.body())), ..Self::of_descriptor(message) }
+    }
+
+    pub(super) fn of_descriptor(message: &Message) -> Self {
+        let put = [message.descriptor.PutDate, message.descriptor.PutTime];
+        Self { id: message.id(), correlation_id: message.correlation_id(), put, body: None }
+    }
+
+    fn may_be(self, other: Self) -> bool {
+        self == other || self == Self { body: None, ..other } || other == Self { body: None, ..self }
+    }
+}
+
+/// Messages that must wait for an earlier one.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Lane {
+    All,
+    Key(u64),
+    Replies(u64),
+}
+
+impl Lane {
+    pub(super) fn of_replies(message: &Message) -> Self {
+        Self::Replies(hash((message.descriptor.ReplyToQ, message.descriptor.ReplyToQMgr)))
+    }
+}
+
+pub(super) struct Record {
+    order: u64,
+    lanes: [Option<Lane>; 3],
+    touched: Instant,
+    /// The backout count that it comes with next, unless another program backs it out too.
+    pub(super) next_count: u32,
+    pub(super) tries: u32,
+    pub(super) first_failure: Option<Instant>,
+    /// Whether its failures are known to be its own.
+    pub(super) is_blamed: bool,
+    /// How often it has been made to wait for longer than its tries are apart.
+    pub(super) delays: u64,
+    pub(super) largest_round: usize,
+    /// The reply, if the handler need not run again.
+    pub(super) finished: Option<Option<Message>>,
+    /// Why it is to be moved, if it is.
+    pub(super) sentence: Option<Cause>,
+    pub(super) aside: Option<Aside>,
+}
+
+/// A message that readers step around, and get by its identifiers when it is due.
+#[derive(Clone, Copy)]
+pub(super) struct Aside {
+    pub(super) due: Instant,
+    pub(super) holds: Option<Lane>,
+}
+
+fn lanes(message: &Message, key: Option<u64>) -> [Option<Lane>; 3] {
+    [Some(Lane::All), key.map(Lane::Key), Some(Lane::of_replies(message))]
+}
+
+impl Record {
+    pub(super) fn new(job: &Job) -> Self {
+        Self {
+            order: job.order,
+            lanes: lanes(&job.message, job.key),
+            touched: Instant::now(),
+            next_count: 0,
+            tries: 0,
+            first_failure: None,
+            is_blamed: false,
+            delays: 0,
+            largest_round: usize::MAX,
+            finished: None,
+            sentence: None,
+            aside: None,
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Backlog {
+    records: HashMap<Identity, Record>,
+    /// Rises whenever a message that a browse has passed may have become worth taking.
+    pub(super) epoch: u64,
+}
+
+impl Backlog {
+    pub(super) fn is_empty(&self) -> bool {
+        self.records.is_empty()
+    }
+
+    pub(super) fn set_aside(&self) -> impl Iterator<Item = Aside> {
+        self.records.values().filter_map(|record| record.aside)
+    }
+
+    /// Gives the job what is known of its message.
+    pub(super) fn brief(&self, job: &mut Job) -> Option<&Record> {
+        let record = self.records.get(&Identity::of(&job.message))?;
+        (job.order, job.largest_round, job.is_known) = (record.order, record.largest_round, true);
+        Some(record)
+    }
+
+    pub(super) fn record(&mut self, identity: Identity) -> Option<&mut Record> {
+        self.records.get_mut(&identity)
+    }
+
+    pub(super) fn remove(&mut self, message: &Message) -> Option<Record> {
+        self.records.remove(&Identity::of(message))
+    }
+
+    pub(super) fn insert(&mut self, message: &Message, record: Record) {
+        self.records.insert(Identity::of(message), Record { touched: Instant::now(), ..record });
+    }
+
+    pub(super) fn forget_old(&mut self) {
+        let before = self.records.len();
+        self.records.retain(|_, record| record.touched.elapsed() < FORGOTTEN_AFTER);
+        self.epoch += u64::from(self.records.len() < before);
+    }
+
+    /// The earliest message that holds each lane.
+    fn holders(&self) -> HashMap<Lane, u64> {
+        let mut holders = HashMap::new();
+        for record in self.records.values() {
+            if let Some(lane) = record.aside.and_then(|aside| aside.holds) {
+                holders
+                    .entry(lane)
+                    .and_modify(|order| *order = record.order.min(*order))
+                    .or_insert(record.order);
+            }
+        }
+        holders
+    }
+
+    /// Whether a message that a reader has come across must stay where it is. Its descriptor is enough.
+    pub(super) fn keeps_back(&self, message: &Message, key: Option<u64>) -> bool {
+        let identity = Identity::of(message);
+        let is_aside = |(other, record): (&Identity, &Record)| {
+            // A twin that was never backed out is another message, unless MQ could deliver neither.
+            let is_same = if message.backout_count() > 0 {
+                identity.may_be(*other)
+            } else {
+                other.body.is_none() && identity == *other
+            };
+            is_same && record.aside.is_some()
+        };
+        let record = self.records.get(&identity);
+        self.records.iter().any(is_aside)
+            || is_behind(&self.holders(), lanes(message, key), record.map_or(u64::MAX, |record| record.order))
+    }
+
+    /// The messages that are set aside and wait for no other.
+    fn free(&self) -> impl Iterator<Item = (&Identity, &Record, Instant)> {
+        let holders = self.holders();
+        self.records
+            .iter()
+            .filter(move |(_, record)| !is_behind(&holders, record.lanes, record.order))
+            .filter_map(|(identity, record)| Some((identity, record, record.aside?.due)))
+    }
+
+    pub(super) fn next_due(&self) -> Option<Instant> {
+        self.free().map(|(_, _, due)| due).min()
+    }
+
+    /// The first message that is due, and that fits a round of this size.
+    pub(super) fn claim_due(&mut self, round: usize) -> Option<Identity> {
+        let now = Instant::now();
+        let due = self.free().filter(|(_, record, due)| *due <= now && record.largest_round >= round);
+        let identity = *due.min_by_key(|(_, record, _)| record.order)?.0;
+        self.records.get_mut(&identity)?.aside.as_mut()?.due = now + CLAIMED_FOR;
+        Some(identity)
+    }
+
+    /// Makes a claimed message due again after `delay`, or with none, an ordinary message again.
+    pub(super) fn end_claim(
+        &mut self,
+        identity: Identity,
+        delay: impl FnOnce(&mut Record) -> Option<Duration>,
+    ) {
+        if let Some(record) = self.records.get_mut(&identity) {
+            let due = delay(record).map(|delay| Instant::now() + delay);
+            record.aside = record.aside.zip(due).map(|(aside, due)| Aside { due, ..aside });
+            record.touched = Instant::now();
+            self.epoch += u64::from(due.is_none());
+        }
+    }
+}
+
+fn is_behind(holders: &HashMap<Lane, u64>, lanes: [Option<Lane>; 3], order: u64) -> bool {
+    lanes.iter().flatten().any(|lane| holders.get(lane).is_some_and(|holder| *holder < order))
+}

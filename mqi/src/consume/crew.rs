@@ -1,0 +1,225 @@
+//! Starts a service's workers, keeps those of a cluster connected, and stops them all.
+
+use std::collections::HashMap;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::sync::{Arc, Mutex};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use super::health::{Desk, Post};
+use super::reader::Reader;
+use super::service::{Service, Settings};
+use super::settle::is_refusal;
+use super::step::Step;
+use super::worker::{Handle, Worker};
+use crate::client::{Connection, Queue, Wait};
+use crate::types::{
+    Address, Backoff, Cancel, ConnectOptions, Error, ErrorKind, OpenOptions, Result, SLICE, lock, no_thread,
+    trace,
+};
+
+const REREAD_TABLE: Duration = Duration::from_secs(5);
+const REJOIN: Backoff =
+    Backoff::Exponential { first: Duration::from_millis(100), cap: Duration::from_secs(5) };
+
+/// Where a service's connections come from.
+pub(super) enum Origin {
+    /// The first worker's. The others connect as it did.
+    Connected(Connection, Queue),
+    Members(Vec<ConnectOptions>),
+    Group(Box<ConnectOptions>),
+}
+
+pub(super) fn open(connection: &Connection, queue: Address, selector: &str) -> Result<Queue> {
+    connection.open(queue, &OpenOptions::new().input_shared().save_context().selector(selector))
+}
+
+struct Crew<'a, F> {
+    settings: &'a Settings,
+    new_handle: F,
+    /// The first error that ended the service.
+    failure: Mutex<Option<Error>>,
+    /// For each member, whether it refused its last worker.
+    refusals: Mutex<HashMap<usize, bool>>,
+}
+
+impl Service {
+    /// `takes_batches` says that the handler wants all of a round at once.
+    pub(crate) fn run<H: Handle>(self, takes_batches: bool, new_handle: impl Fn() -> H + Sync) -> Result<()> {
+        let Self { origin, mut settings, on_overrun } = self;
+        let _stop = StopAll(settings.rules.shutdown().clone());
+        settings.check()?;
+        settings.gathers_first = takes_batches || settings.in_flight > 1;
+        let crew =
+            Crew { settings: &settings, new_handle, failure: Mutex::default(), refusals: Mutex::default() };
+        let outcome = || lock(&crew.failure).clone().map_or(Ok(()), Err);
+        thread::scope(|scope| {
+            // Nothing is sent. The last worker to end closes the channel.
+            let (alive, workers) = mpsc::channel();
+            crew.start(origin, |work| {
+                let (alive, caller, desk) =
+                    (alive.clone(), trace::Caller::current(), settings.rules.health.add_desk());
+                let crew = &crew;
+                let work = move || {
+                    // The service never limps on unnoticed with fewer workers, even after a panic.
+                    let _held = (alive, StopAll(crew.settings.rules.shutdown().clone()));
+                    caller.resume(|| {
+                        Wait::scope(Some(crew.settings.rules.shutdown()), || {
+                            crew.note(crew.work(work, &desk))
+                        })
+                    });
+                    desk.set(Post::Left);
+                };
+                let spawned = thread::Builder::new().name("mqi-worker".to_owned()).spawn_scoped(scope, work);
+                crew.note(spawned.map(drop).map_err(no_thread));
+            });
+            drop(alive);
+            if !crew.await_workers(&workers) {
+                crew.give_up_work();
+                on_overrun.into_iter().for_each(|hear| hear(outcome()));
+            }
+        });
+        outcome()
+    }
+}
+
+enum Work {
+    With(Connection, Queue),
+    Like(Box<ConnectOptions>),
+    Member(usize, Box<ConnectOptions>),
+}
+
+impl<H: Handle, F: Fn() -> H + Sync> Crew<'_, F> {
+    /// Returns when the service is cancelled.
+    fn start(&self, origin: Origin, mut hire: impl FnMut(Work)) {
+        let (workers, shutdown) = (self.settings.workers, self.settings.rules.shutdown());
+        let mut join = |members: &[ConnectOptions], first: usize| {
+            lock(&self.refusals).extend((first..members.len()).map(|index| (index, false)));
+            for (index, member) in members.iter().enumerate().skip(first) {
+                (0..workers).for_each(|_| hire(Work::Member(index, Box::new(member.for_member()))));
+            }
+        };
+        match origin {
+            Origin::Connected(connection, queue) => {
+                let options = Box::new(connection.options().clone());
+                hire(Work::With(connection, queue));
+                (1..workers).for_each(|_| hire(Work::Like(options.clone())));
+            }
+            Origin::Members(members) => join(&members, 0),
+            Origin::Group(group) => {
+                let mut members = Vec::<ConnectOptions>::new();
+                loop {
+                    let known = members.len();
+                    match group.members() {
+                        Ok(mut listed) => {
+                            listed.retain(|new| {
+                                members.iter().all(|old| old.queue_manager != new.queue_manager)
+                            });
+                            members.append(&mut listed);
+                        }
+                        Err(error) => self.settings.rules.tell(Step::Interrupted { error: &error }),
+                    }
+                    join(&members, known);
+                    if shutdown.wait(REREAD_TABLE) {
+                        break;
+                    }
+                }
+            }
+        }
+        shutdown.wait(Duration::MAX);
+    }
+
+    fn note(&self, outcome: Result<()>) {
+        if let Err(error) = outcome
+            && !matches!(error.kind(), ErrorKind::Cancelled | ErrorKind::Closed)
+        {
+            self.settings.rules.health.board().last_error = Some(error.to_string());
+            lock(&self.failure).get_or_insert(error);
+            self.settings.rules.shutdown().cancel();
+        }
+    }
+
+    fn work(&self, work: Work, desk: &Arc<Desk>) -> Result<()> {
+        let (settings, mut handle) = (self.settings, (self.new_handle)());
+        let shutdown = settings.rules.shutdown();
+        let reopen = |connection: &Connection| open(connection, settings.queue.clone(), &settings.selector);
+        let connect = |options: &ConnectOptions| {
+            let connection = Connection::open_with(options, shutdown.child())?;
+            reopen(&connection).map(|queue| (connection, queue))
+        };
+        let mut serve = |(connection, queue)| {
+            let reader = Reader::new(
+                queue,
+                |tx, queue, options| tx.get(queue, options),
+                &settings.rules,
+                Arc::clone(desk),
+            );
+            Worker { reader, connection, settings, handle: &mut handle }.run()
+        };
+        let (member, options) = match work {
+            Work::With(connection, queue) if settings.selector.is_empty() => {
+                return serve((connection, queue));
+            }
+            // The first handle stays open, since a temporary queue would go with it.
+            Work::With(connection, _first) => {
+                return reopen(&connection).and_then(|queue| serve((connection, queue)));
+            }
+            Work::Like(options) => return serve(connect(&options)?),
+            Work::Member(member, options) => (member, options),
+        };
+        let mut failures = 0;
+        loop {
+            let joined = connect(&options).inspect(|_| {
+                failures = 0;
+                lock(&self.refusals).insert(member, false);
+            });
+            let Err(error) = joined.and_then(&mut serve) else { return Ok(()) };
+            desk.set(Post::Connecting);
+            let mut refusals = lock(&self.refusals);
+            refusals.insert(member, is_refusal(&error));
+            // Then the program or its configuration is wrong.
+            if refusals.values().all(|is_refused| *is_refused) || error.kind() == ErrorKind::Cancelled {
+                return Err(error);
+            }
+            drop(refusals);
+            settings.rules.tell(Step::Interrupted { error: &error });
+            if shutdown.wait(REJOIN.draw(failures)) {
+                return Ok(());
+            }
+            failures += 1;
+        }
+    }
+
+    /// Returns whether they all ended within the grace. One whose link is silent has nothing to finish.
+    fn await_workers(&self, workers: &Receiver<()>) -> bool {
+        let began = Instant::now();
+        loop {
+            let left = self.settings.grace.saturating_sub(began.elapsed());
+            if workers.recv_timeout(left.min(SLICE)) == Err(RecvTimeoutError::Disconnected) {
+                return true;
+            }
+            let healths: Vec<_> =
+                self.settings.rules.health.connections().iter().filter_map(|watch| watch.health()).collect();
+            let are_silent = !healths.is_empty() && healths.iter().all(|health| health.is_silent);
+            if left <= SLICE || are_silent || self.settings.abort.is_cancelled() {
+                return false;
+            }
+        }
+    }
+
+    /// Backs out what the workers have in hand, by closing their connections under them.
+    fn give_up_work(&self) {
+        self.settings.abort.cancel();
+        let connections = self.settings.rules.health.connections();
+        connections.iter().for_each(|connection| connection.begin_close());
+        connections.iter().for_each(|connection| connection.close());
+    }
+}
+
+struct StopAll(Cancel);
+
+impl Drop for StopAll {
+    fn drop(&mut self) {
+        self.0.cancel();
+    }
+}

@@ -1,0 +1,70 @@
+//! Tells an outage from bad messages by the handler's successes, and slows a service down during one.
+
+use std::time::{Duration, Instant, SystemTime};
+
+use super::backlog::Identity;
+
+/// Each failure in a row lengthens the pause by this, so that a run of bad messages is soon passed.
+const PAUSE_STEP: Duration = Duration::from_millis(10);
+const LONGEST_PAUSE: Duration = Duration::from_secs(2);
+
+#[derive(Default)]
+pub(super) struct Pace {
+    /// When the latest message that succeeded was taken. One that was taken before a failure proves nothing.
+    last_success: Option<Instant>,
+    /// When a message was last blamed with no proof.
+    last_guess: Option<Instant>,
+    streak: Option<Streak>,
+}
+
+/// The failures since the last success.
+struct Streak {
+    first: Identity,
+    failures: u32,
+    latest: Instant,
+    has_several_messages: bool,
+    paused_since: Option<SystemTime>,
+}
+
+impl Pace {
+    pub(super) fn note_success(&mut self, taken: Instant) {
+        self.last_success = self.last_success.max(Some(taken));
+        self.streak = None;
+    }
+
+    /// Notes a failure that may be an outage, or that the handler says is one.
+    pub(super) fn note_failure(&mut self, message: Identity, is_outage: bool) {
+        let latest = Instant::now();
+        let first =
+            Streak { first: message, failures: 0, latest, has_several_messages: false, paused_since: None };
+        let streak = self.streak.get_or_insert(first);
+        (streak.failures, streak.latest) = (streak.failures.saturating_add(1), latest);
+        streak.has_several_messages |= streak.first != message;
+        if is_outage || streak.has_several_messages {
+            streak.paused_since.get_or_insert_with(SystemTime::now);
+        }
+    }
+
+    pub(super) fn has_succeeded_since(&self, time: Instant) -> bool {
+        self.last_success > Some(time)
+    }
+
+    /// A lone bad message looks just like an outage, so one message may be moved between two successes.
+    pub(super) fn may_guess(&self) -> bool {
+        self.last_guess.is_none_or(|guess| self.has_succeeded_since(guess))
+    }
+
+    pub(super) fn note_guess(&mut self) {
+        self.last_guess = Some(Instant::now());
+    }
+
+    /// While the service is slowed down, when it may take its next message.
+    pub(super) fn next_probe(&self) -> Option<Instant> {
+        let streak = self.streak.as_ref().filter(|streak| streak.has_several_messages)?;
+        Some(streak.latest + (PAUSE_STEP * streak.failures).min(LONGEST_PAUSE))
+    }
+
+    pub(super) fn paused_since(&self) -> Option<SystemTime> {
+        self.streak.as_ref()?.paused_since
+    }
+}

@@ -1,0 +1,314 @@
+//! Takes the next message that may be handled. Every front end reads its queue through this.
+
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use super::backlog::{Backlog, CLAIMED_FOR, Identity, Lane, hash};
+use super::decision::{Outcome, Traps};
+use super::health::{Desk, HealthHandle, Post};
+use super::history::Place;
+use super::job::{Cause, Job, Round};
+use super::rules::Rules;
+use super::scout::{Scout, Sighting};
+use super::step::Step;
+use crate::client::{Queue, Transaction};
+use crate::types::{Error, ErrorKind, GetOptions, Message, Reason, Result, lock};
+
+/// How soon a reader that has to wait looks again, since another may have ended the trouble.
+const NAP: Duration = Duration::from_millis(50);
+const NAP_FOR_PERMIT: Duration = Duration::from_millis(5);
+/// A stranger that has been backed out this often may be killing the program, so it is handled alone.
+const SUSPECT_COUNT: u32 = 3;
+/// The most messages that a reader which cannot browse holds in order to reach one behind them.
+const MOST_HELD: usize = 100;
+
+/// A get in a transaction. An async reader's is a single look, so that it keeps no thread.
+pub(crate) type Get = fn(&mut Transaction<'_>, &Queue, &GetOptions) -> Result<Option<Message>>;
+
+pub(crate) enum Next {
+    /// The round has one more job.
+    Found,
+    /// MQ has no message that may be handled.
+    Empty,
+    /// Look again after this time.
+    Later(Duration),
+}
+
+pub(crate) struct Reader {
+    pub(crate) queue: Arc<Queue>,
+    pub(super) rules: Rules,
+    pub(super) desk: Arc<Desk>,
+    get: Get,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    scout: Option<Scout>,
+    /// Whether it has passed the suspects that a crash leaves at the head of a queue.
+    is_at_ease: bool,
+    /// Whether a get has failed on a message that it cannot name.
+    is_blocked: bool,
+    /// Whether its last message had failed before. Those take turns with the others.
+    has_retried: bool,
+}
+
+/// What is in the way on one queue.
+struct Trouble {
+    holds_all: bool,
+    next_due: Option<Instant>,
+    epoch: u64,
+}
+
+impl Reader {
+    /// The only reader of a service with the default rules.
+    pub(crate) fn alone(queue: Queue, get: Get) -> Self {
+        let rules = Rules::new(queue.core.cancel.clone());
+        Self::new(queue, get, &rules, rules.health.add_desk())
+    }
+
+    pub(super) fn new(queue: Queue, get: Get, rules: &Rules, desk: Arc<Desk>) -> Self {
+        desk.set(Post::At(queue.watch()));
+        Self { queue: Arc::new(queue), rules: rules.clone(), desk, get, state: Mutex::default() }
+    }
+
+    pub(crate) fn health(&self) -> HealthHandle {
+        self.rules.health.clone()
+    }
+
+    pub(super) fn place(&self, options: &GetOptions) -> Place {
+        hash((self.queue.core.health().queue_manager, options.choice()))
+    }
+
+    /// Gives `None` if nothing is known of this queue's messages.
+    pub(super) fn backlog<T>(
+        &self,
+        options: &GetOptions,
+        read: impl FnOnce(&mut Backlog) -> Option<T>,
+    ) -> Option<T> {
+        let backlogs = &mut self.rules.health.board().history.backlogs;
+        if backlogs.is_empty() { None } else { backlogs.get_mut(&self.place(options)).and_then(read) }
+    }
+
+    fn trouble(&self, options: &GetOptions, state: &State) -> Option<Trouble> {
+        let trouble = self.backlog(options, |backlog| {
+            let holds_all = backlog.set_aside().any(|aside| aside.holds == Some(Lane::All));
+            let next_due = Some(backlog.next_due()?);
+            Some(Trouble { holds_all, next_due, epoch: backlog.epoch })
+        });
+        trouble.or(state.is_blocked.then_some(Trouble { holds_all: false, next_due: None, epoch: 0 }))
+    }
+
+    /// Whether the first message on the queue is the one to handle.
+    pub(super) fn is_calm(&self, options: &GetOptions) -> bool {
+        self.trouble(options, &lock(&self.state)).is_none()
+    }
+
+    pub(super) fn note_blocked(&self) {
+        lock(&self.state).is_blocked = true;
+    }
+
+    /// Adds a message to the round, if there is one to take. Only a round's first is waited for.
+    pub(crate) fn look(
+        &self,
+        tx: &mut Transaction<'_>,
+        round: &mut Round,
+        options: &GetOptions,
+    ) -> Result<Next> {
+        let state = &mut *lock(&self.state);
+        let next_probe = self.rules.health.board().history.next_probe();
+        let (is_first, is_slow) = (round.jobs.is_empty(), next_probe.is_some());
+        if let Some(pause) = next_probe.and_then(|time| time.checked_duration_since(Instant::now())) {
+            return Ok(Next::Later(pause.min(NAP)));
+        }
+        if is_slow || is_first && !state.is_at_ease {
+            round.permit = is_first.then(|| self.rules.health.try_permit()).flatten();
+            if round.permit.is_none() {
+                return Ok(Next::Later(NAP_FOR_PERMIT));
+            }
+        }
+        let wait = if is_first && round.permit.is_none() { options.wait } else { Duration::ZERO };
+        let at_once = &options.clone().with_wait(wait);
+        let look = match self.trouble(options, state) {
+            Some(trouble) => self.look_past(&trouble, is_slow, tx, round, at_once, state),
+            None => {
+                state.scout = None;
+                self.take_first(tx, round, at_once, state)
+            }
+        };
+        let is_suspect = |job: &Job| job.message.backout_count() >= SUSPECT_COUNT && !job.is_known;
+        if let Ok(Next::Found | Next::Empty) = look {
+            state.is_at_ease = !round.jobs.last().is_some_and(is_suspect);
+        }
+        if round.jobs.is_empty() || state.is_at_ease && !is_slow {
+            round.permit = None;
+        }
+        Ok(match look? {
+            Next::Empty if is_first && wait != options.wait => {
+                Next::Later(if is_slow { NAP } else { Duration::ZERO })
+            }
+            look => look,
+        })
+    }
+
+    fn take_first(
+        &self,
+        tx: &mut Transaction<'_>,
+        round: &mut Round,
+        options: &GetOptions,
+        state: &mut State,
+    ) -> Result<Next> {
+        match (self.get)(tx, &self.queue, options) {
+            Err(error) if is_oversized(&error) => {
+                state.is_blocked = true;
+                Ok(Next::Later(Duration::ZERO))
+            }
+            found => Ok(found?.map_or(Next::Empty, |message| self.admit(round, message, options, false))),
+        }
+    }
+
+    fn look_past(
+        &self,
+        trouble: &Trouble,
+        is_slow: bool,
+        tx: &mut Transaction<'_>,
+        round: &mut Round,
+        options: &GetOptions,
+        state: &mut State,
+    ) -> Result<Next> {
+        // In what may be an outage, only a message that has not failed yet can show that it is none.
+        let has_retried = std::mem::take(&mut state.has_retried);
+        let is_fresh_first = !trouble.holds_all && (is_slow || has_retried);
+        if !is_fresh_first && let Some(look) = self.take_due(tx, round, options, state)? {
+            return Ok(look);
+        }
+        let until_due =
+            trouble.next_due.map_or(Duration::MAX, |due| due.saturating_duration_since(Instant::now()));
+        let rest = Next::Later(until_due.min(NAP));
+        if trouble.holds_all {
+            return Ok(rest);
+        }
+        let options = &options.clone().with_wait(options.wait.min(until_due));
+        let scout = state.scout.get_or_insert_with(|| Scout::new(self.rules.key.is_some()));
+        let is_wanted = |message: &Message| {
+            let key = self.rules.key_of(message);
+            self.backlog(options, |backlog| backlog.keeps_back(message, key).then_some(())).is_none()
+        };
+        let look = match scout.advance(&self.queue, self.get, tx, options, trouble.epoch, is_wanted)? {
+            Sighting::Taken(message) => return Ok(self.admit(round, message, options, false)),
+            Sighting::Oversized(message, error) => {
+                self.rules.tell(Step::NotRemoved { request: &message, error: &explain_oversized(error) });
+                let job = Job::new(message, None, true);
+                self.rules.health.board().history.note_undeliverable(self.place(options), &job);
+                Next::Later(Duration::ZERO)
+            }
+            Sighting::NotYet => return Ok(Next::Later(Duration::ZERO)),
+            Sighting::End => Next::Empty,
+            Sighting::Blind(error) if std::mem::take(&mut state.is_blocked) => {
+                return Err(error.meaning(
+                    ErrorKind::Transient,
+                    "the first message is too large, and the queue cannot be browsed to step around it",
+                ));
+            }
+            Sighting::Blind(_) if is_slow && has_retried => return self.reach_past(tx, round, options),
+            Sighting::Blind(_) => rest,
+        };
+        state.is_blocked = false;
+        Ok(self.take_due(tx, round, options, state)?.unwrap_or(look))
+    }
+
+    fn take_due(
+        &self,
+        tx: &mut Transaction<'_>,
+        round: &mut Round,
+        options: &GetOptions,
+        state: &mut State,
+    ) -> Result<Option<Next>> {
+        let Some(identity) = self.backlog(options, |backlog| backlog.claim_due(round.jobs.len() + 1)) else {
+            return Ok(None);
+        };
+        let same = options.clone().with_wait(Duration::ZERO).same_as(identity.id, identity.correlation_id);
+        let found = (self.get)(tx, &self.queue, &same);
+        let is_same = matches!(&found, Ok(Some(message)) if Identity::of(message) == identity);
+        self.backlog(options, |backlog| {
+            backlog.end_claim(identity, |record| match &found {
+                Err(error) if is_oversized(error) => Some(record.next_long_delay()),
+                Err(_) => Some(Duration::ZERO),
+                // It keeps its lane while it is in hand, unless it is only owed a commit.
+                Ok(_) => (is_same && record.largest_round == 1).then_some(CLAIMED_FOR),
+            });
+            Some(())
+        });
+        Ok(Some(match found {
+            Ok(Some(message)) => {
+                let look = self.admit(round, message, options, is_same);
+                state.has_retried = round.jobs.last().is_some_and(|job| job.largest_round == 1);
+                look
+            }
+            Err(error) if !is_oversized(&error) => return Err(error),
+            _ => Next::Later(Duration::ZERO),
+        }))
+    }
+
+    /// Without a browse, gets past the failing messages by holding them. The round is then backed out, but a
+    /// success in it shows that there is no outage.
+    fn reach_past(&self, tx: &mut Transaction<'_>, round: &mut Round, options: &GetOptions) -> Result<Next> {
+        while round.jobs.len() < MOST_HELD
+            && round.jobs.last().is_none_or(|job| job.outcome == Some(Outcome::Interrupted))
+        {
+            let Some(message) = (self.get)(tx, &self.queue, options)? else { break };
+            self.admit(round, message, options, false);
+        }
+        Ok(if round.jobs.is_empty() { Next::Empty } else { Next::Found })
+    }
+
+    /// Adds a message that is in the unit of work to the round. It has an outcome already if it must not be handled.
+    pub(super) fn admit(
+        &self,
+        round: &mut Round,
+        message: Message,
+        options: &GetOptions,
+        is_due: bool,
+    ) -> Next {
+        let (key, count) = (self.rules.key_of(&message), message.backout_count());
+        let is_in_work = options.leaves_in_work(&message);
+        let mut job = Job::new(message, key, is_in_work);
+        self.backlog(options, |backlog| {
+            let is_kept_back = !is_due && is_in_work && backlog.keeps_back(&job.message, key);
+            job.outcome = is_kept_back.then_some(Outcome::Interrupted);
+            let record = backlog.brief(&mut job)?;
+            match (&record.sentence, &record.finished) {
+                _ if is_kept_back => {}
+                (Some(cause), _) => (job.outcome, job.cause) = (Some(Outcome::Rejected), cause.clone()),
+                (_, Some(reply)) => {
+                    (job.outcome, job.reply, job.is_finished) = (Some(Outcome::Done), reply.clone(), true)
+                }
+                _ => {}
+            }
+            Some(())
+        });
+        if !job.is_known && count >= SUSPECT_COUNT {
+            job.largest_round = 1;
+            if count >= Traps::FIRST_NEAR
+                && self.threshold().is_ok_and(|threshold| Traps { threshold }.catches(count))
+            {
+                job.outcome = Some(Outcome::Rejected);
+                job.cause = Cause::out_of_tries(format!(
+                    "it was backed out {count} times with no outcome, so it may be crashing the program"
+                ));
+            }
+        }
+        round.jobs.push(job);
+        self.desk.in_hand.store(round.jobs.len(), Ordering::Relaxed);
+        Next::Found
+    }
+}
+
+pub(super) fn is_oversized(error: &Error) -> bool {
+    error.reason().is_some_and(Reason::is_oversized)
+}
+
+fn explain_oversized(error: Error) -> Error {
+    error.meaning(ErrorKind::Transient, "it is larger than the channel's MAXMSGL, and stays on its queue")
+}

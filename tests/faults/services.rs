@@ -1,0 +1,243 @@
+//! What only a service has: order by key, state, a cluster's members, and its shutdown.
+
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::{Arc, Barrier, Mutex, mpsc};
+use std::time::Duration;
+
+use mqi::*;
+use mqi_stub::{Cluster, QueueDefinition};
+
+use crate::rig::*;
+use crate::support::*;
+
+fn service(cluster: &Cluster) -> Service {
+    Service::new(cluster.connect_options().connect().unwrap(), Q1).unwrap()
+}
+
+fn feed(options: &ConnectOptions, queue: &str, messages: impl IntoIterator<Item = Message>) {
+    let mut conn = options.connect().unwrap();
+    let (queue, mut tx) =
+        (conn.open(queue, &OpenOptions::new().input_shared().output()).unwrap(), conn.begin());
+    tx.put_all(&queue, messages).unwrap();
+    tx.commit().unwrap();
+}
+
+/// The first byte is the key, and the second counts within it.
+fn keyed(keys: u8, each: u8) -> impl Iterator<Item = Message> {
+    (0..each).flat_map(move |number| (0..keys).map(move |key| Message::from(vec![key, number]).persistent()))
+}
+
+#[test]
+fn keys_keep_their_order_and_a_failing_message_holds_back_only_its_own() {
+    side_by_side([false, true], |is_async| {
+        let cluster = single();
+        feed(&cluster.connect_options(), Q1, keyed(8, 50));
+        let handled = Arc::new(Mutex::new(HashMap::<u8, Vec<u8>>::new()));
+        let (shared, flaky_tries) = (Arc::clone(&handled), AtomicUsize::new(0));
+        let handler = move |message: &Message| -> Result<(), BoxError> {
+            let (handled, [key, number]) = (&mut *shared.lock().unwrap(), message.body().try_into()?);
+            let others_are_done =
+                (2..8).all(|key| handled.get(&key).is_some_and(|numbers| numbers.len() == 50));
+            match (key, number) {
+                (0, 3) if !others_are_done => return Err(Failure::try_later("locked").into()),
+                (1, 10) if flaky_tries.fetch_add(1, SeqCst) < 2 => return Err("flaky".into()),
+                _ => handled.entry(key).or_default().push(number),
+            }
+            Ok(())
+        };
+        let service = service(&cluster).in_flight(32).order_by(|message| message.body()[0]);
+        let running = service.spawn(move |service| match is_async {
+            true => runtime().block_on(aio::Service::from(service).serve(async move |message| {
+                tokio::time::sleep(Duration::from_micros(u64::from(message.id().0[23] % 3) * 1000)).await;
+                handler(message)
+            })),
+            false => service.serve(handler),
+        });
+        eventually(|| handled.lock().unwrap().values().map(Vec::len).sum::<usize>() >= 400);
+        running.unwrap().stop().unwrap();
+        assert_eq!(*handled.lock().unwrap(), (0..8).map(|key| (key, (0..50).collect())).collect());
+    });
+    let refused =
+        service(&single()).workers(2).order_by(Message::correlation_id).serve(|_| Ok(())).unwrap_err();
+    assert!(refused.to_string().contains("in_flight"), "{refused}");
+}
+
+#[test]
+fn messages_in_flight_run_at_once_each_with_its_own_state() {
+    let cluster = single();
+    feed(&cluster.connect_options(), Q1, keyed(4, 1));
+    let (states, all_busy, service) = (AtomicUsize::new(0), Barrier::new(4), service(&cluster).in_flight(4));
+    let (stop, health) = (service.canceller(), service.health());
+    assert!(!health.is_ready());
+    let handler = |state: &mut usize, _: &Message, tx: &mut Transaction<'_>| {
+        let seen = health.snapshot();
+        all_busy.wait();
+        stop.cancel();
+        tx.put_one(Q2, format!("{state} {} {} {:?}", seen.is_ready, seen.in_flight, seen.workers[0].state))?;
+        Ok(())
+    };
+    service.serve_with(|| Ok(states.fetch_add(1, SeqCst)), handler).unwrap();
+    let mut seen = texts(&cluster, Q2);
+    seen.sort();
+    assert_eq!(seen, Vec::from_iter((0..4).map(|state| format!("{state} true 4 Handling"))));
+    assert_eq!((health.is_ready(), health.snapshot().workers[0].state), (false, WorkerState::Stopped));
+}
+
+#[test]
+fn a_state_is_made_again_after_a_failure_and_failing_to_make_one_costs_no_try() {
+    let cluster = single();
+    cluster.define_queue(QueueDefinition::local(Q1).backout(2, Q3));
+    feed(&cluster.connect_options(), Q1, keyed(2, 1));
+    let (states, service) = (AtomicUsize::new(0), service(&cluster).batch(10));
+    let (stop, batches) = (service.canceller(), Mutex::new(Vec::new()));
+    let connect = || match states.fetch_add(1, SeqCst) {
+        0..3 => Err("no database".into()),
+        state => Ok(state),
+    };
+    let handler = |state: &mut usize, batch: &[Message], _: &mut Transaction<'_>| {
+        batches.lock().unwrap().push((*state, batch[0].body()[0]));
+        if batch.last().unwrap().body()[0] == 1 {
+            stop.cancel();
+        }
+        if *state == 3 { Err("a stale connection".into()) } else { Ok(()) }
+    };
+    service.serve_batches_with(connect, handler).unwrap();
+    assert_eq!((batches.into_inner().unwrap(), cluster.depth("QM1", Q3)), (vec![(3, 0), (4, 0), (4, 1)], 0));
+}
+
+#[test]
+fn a_selector_and_get_options_apply_and_the_handler_is_timed() {
+    let cluster = single();
+    let ebcdic =
+        Message::from(vec![0xC1]).with_layout(Layout { ccsid: Ccsid(500), ..Layout::native(Format::STRING) });
+    feed(
+        &cluster.connect_options(),
+        Q1,
+        ["US", "EU"].map(|region| ebcdic.clone().with_property("region", region)),
+    );
+    let (sender, steps) = mpsc::channel();
+    let service =
+        service(&cluster).selector("region = 'EU'").get_options(GetOptions::forever().unconverted());
+    let service = service.on_step(move |step| {
+        if let Step::Handled { request, duration } = step {
+            sender
+                .send((request.body().to_vec(), request.properties().get("region").cloned(), duration))
+                .unwrap();
+        }
+    });
+    let _serving = Serving::start(service, |_| Ok(_ = Cancel::new().wait(Duration::from_millis(5))));
+    let (body, region, duration) = steps.recv_timeout(PATIENCE).unwrap();
+    assert_eq!((body, region, duration >= Duration::from_millis(5)), (vec![0xC1], Some("EU".into()), true));
+}
+
+#[test]
+fn every_member_is_served_while_some_are_down_and_when_one_is_added() {
+    let cluster = Cluster::uniform(3).unwrap();
+    let members = ["QMGR1", "QMGR2", "QMGR3", "QMGR4"];
+    let fill = |member| feed(&cluster.connect_options_for(member), "REQQ", keyed(5, 1));
+    let drained = |member| _ = cluster.wait_until(|_| cluster.depth(member, "REQQ") == 0);
+    members[..3].iter().for_each(|member| fill(member));
+    cluster.kill("QMGR1");
+    let service = Service::on_every_member(&cluster.connect_options(), "REQQ").unwrap().workers(2);
+    let (health, serving) = (service.health(), Serving::start(service, |_| Ok(())));
+    members[1..3].iter().for_each(|member| drained(member));
+    assert!(health.is_ready() && health.snapshot().workers[0].state == WorkerState::Connecting);
+    cluster.start("QMGR1");
+    cluster.add("QMGR4").unwrap();
+    fill("QMGR4");
+    members.iter().for_each(|member| drained(member));
+    serving.stop().unwrap();
+
+    let listed = members.map(|member| cluster.connect_options_for(member));
+    let misspelt = Service::on_members(listed, "RQEQ").unwrap().serve(|_| Ok(())).unwrap_err();
+    assert_eq!(misspelt.reason(), Some(Reason::UNKNOWN_OBJECT_NAME));
+    let no_group = Service::on_every_member(&cluster.connect_options_for("QMGR1"), "REQQ").unwrap_err();
+    assert!(no_group.to_string().contains("no group"), "{no_group}");
+}
+
+/// Says when a handler has been dropped.
+struct Dropped(mpsc::Sender<&'static str>);
+
+impl Drop for Dropped {
+    fn drop(&mut self) {
+        _ = self.0.send("dropped");
+    }
+}
+
+#[test]
+fn a_handler_that_outlasts_the_grace_has_its_work_backed_out() {
+    let grace = Duration::from_millis(100);
+    side_by_side(0..5, |ending| {
+        let cluster = single();
+        feed(&cluster.connect_options(), Q1, [persistent("kept")]);
+        let ((sender, news), release) = (mpsc::channel(), Cancel::new());
+        let (blocking_sender, held) = (sender.clone(), release.clone());
+        let blocks = move |_: &Message, tx: &mut Transaction<'_>| {
+            tx.put_one(Q2, "never committed")?;
+            blocking_sender.send("entered")?;
+            Ok(_ = held.wait(PATIENCE * 2))
+        };
+        let sleeps = async move |_: &Message| {
+            let _dropped = Dropped(sender.clone());
+            sender.send("entered")?;
+            tokio::time::sleep(PATIENCE * 2).await;
+            Ok(())
+        };
+        let next = || news.recv_timeout(PATIENCE).unwrap();
+        match ending {
+            0 => {
+                let running =
+                    service(&cluster).grace(grace).spawn(|service| service.serve_in(blocks)).unwrap();
+                next();
+                within(PATIENCE, || running.stop()).unwrap();
+            }
+            1 => {
+                let mut consumers = Consumers::new(cluster.connect_options().connect().unwrap());
+                consumers
+                    .add(consumers.connection().open_input(Q1).unwrap(), move |m, tx| blocks(m, tx))
+                    .unwrap();
+                consumers.start().unwrap();
+                next();
+                within(PATIENCE, move || consumers.shutdown(grace)).unwrap();
+                // MQ lets nobody else use the connection until the callback returns.
+                release.cancel();
+            }
+            _ => {
+                let (runtime, service) = (runtime(), aio::Service::from(service(&cluster)).grace(grace));
+                let (stop, serving) = (service.canceller(), runtime.spawn(service.serve(sleeps)));
+                next();
+                match ending {
+                    2 => stop.cancel(),
+                    3 => serving.abort(),
+                    _ => {}
+                }
+                let _kept = (ending != 4).then_some(runtime);
+                assert_eq!(next(), "dropped");
+                eventually(|| serving.is_finished());
+            }
+        }
+        cluster.wait_until(|_| texts(&cluster, Q1) == ["kept"] && cluster.depth("QM1", Q2) == 0);
+        release.cancel();
+        eventually(|| cluster.live_connections() == 0);
+        assert_eq!((cluster.depth("QM1", Q1), cluster.depth("QM1", Q2)), (1, 0));
+    });
+}
+
+#[tokio::test]
+async fn a_cancelled_async_service_returns_on_a_silent_link() {
+    let cluster = single();
+    let options = cluster.connect_options().silence_limit(Duration::from_millis(300));
+    let service = aio::Service::connect(&options, Q1).await.unwrap().grace(PATIENCE * 2);
+    let (stop, health) = (service.canceller(), service.health());
+    let silence = async {
+        while !health.is_ready() {
+            tokio::task::yield_now().await;
+        }
+        cluster.silence("QM1");
+        eventually(|| !health.is_ready());
+        stop.cancel();
+    };
+    let serving = tokio::time::timeout(PATIENCE, service.serve(async |_| Ok(())));
+    tokio::join!(serving, silence).0.unwrap().unwrap();
+}
