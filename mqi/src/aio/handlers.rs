@@ -83,7 +83,7 @@ impl Host {
                     }
                 }
             };
-            self.block_on(shift.abort, join_all(slots.iter_mut().map(|slot| work(slot))));
+            self.block_on(shift.abort, join_all(slots.iter_mut().map(&work)));
         }
     }
 

@@ -31,7 +31,7 @@ impl From<Blocking> for Service {
 
 macro_rules! settings {
     ($($name:ident($($value:ident: $type:ty)?);)*) => {$(
-        #[doc = concat!("See [`crate::Service::", stringify!($name), "`].")]
+        #[doc = concat!("See [the blocking one](Blocking::", stringify!($name), ").")]
         pub fn $name(self $(, $value: $type)?) -> Self {
             self.0.into_inner().$name($($value)?).into()
         }

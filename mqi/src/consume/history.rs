@@ -68,6 +68,7 @@ impl History {
             let held_a_lane = backlog.remove(message).and_then(|record| record.aside?.holds).is_some();
             backlog.epoch += u64::from(held_a_lane);
         }
+        self.backlogs.values_mut().for_each(Backlog::forget_old);
         self.backlogs.retain(|_, backlog| !backlog.is_empty());
     }
 

@@ -279,7 +279,8 @@ impl Reader {
             job.outcome = is_kept_back.then_some(Outcome::Interrupted);
             let record = backlog.brief(&mut job)?;
             match (&record.sentence, &record.finished) {
-                _ if is_kept_back => {}
+                // With no backout, it has been put again since.
+                _ if is_kept_back || count == 0 => {}
                 (Some(cause), _) => (job.outcome, job.cause) = (Some(Outcome::Rejected), cause.clone()),
                 (_, Some(reply)) => {
                     (job.outcome, job.reply, job.is_finished) = (Some(Outcome::Done), reply.clone(), true)

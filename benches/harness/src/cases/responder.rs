@@ -12,7 +12,7 @@ use super::loops::WAIT;
 use crate::Settings;
 use crate::backend::{BODY, Backend, LARGE_BODY, drain, fill};
 use crate::c_loops::CLoops;
-use crate::sample::{Sample, interleave};
+use crate::sample::{Sample, Series, interleave};
 use crate::table::Row;
 use crate::table::Target::AtLeast;
 
@@ -96,10 +96,10 @@ pub fn in_flight(settings: Settings, backend: &Backend) -> Result<Vec<Row>> {
         settings.rounds(),
         [&mut || serve(LIMIT, false), &mut || serve(LIMIT, true), &mut || serve(1, false)],
     )?;
-    let row = |sample: Sample, label| {
+    let row = |sample: &Series, label| {
         sample.rate_row(label, "one at a time", &serial).target(backend.with_latency(AtLeast(10.0)))
     };
-    Ok(vec![row(blocking, "32 keyed, 20 ms handler"), row(tasks, "the same, async")])
+    Ok(vec![row(&blocking, "32 keyed, 20 ms handler"), row(&tasks, "the same, async")])
 }
 
 fn against_loop(
