@@ -143,6 +143,24 @@ fn a_responder_single_and_batched() {
 }
 
 #[test]
+fn a_keyed_service_that_moves_a_message() {
+    survives(|cluster, options| {
+        let service = Service::new(options.connect().unwrap(), Q1).unwrap().in_flight(4).order_by(|m| m.body() == b"a");
+        let serving = Serving::start(service, |request| match request.body() {
+            b"b" => Err(Failure::reject("b").into()),
+            body => Ok(body.to_vec()),
+        });
+        let observer = cluster.connect_options().connect().unwrap();
+        let dead_letters = observer.open_input(DEAD_LETTERS).unwrap();
+        let put_back = |moved: Message| observer.put_one(Q2, moved.into_moved().unwrap().original).unwrap();
+        put_back(dead_letters.get(PATIENCE).unwrap().unwrap());
+        until_all_arrive(cluster);
+        serving.stop().unwrap();
+        dead_letters.get(NO_WAIT).unwrap().map(put_back);
+    });
+}
+
+#[test]
 fn a_consumer() {
     survives(|cluster, options| {
         let conn = options.connect().unwrap();

@@ -10,7 +10,7 @@ use super::health::{Desk, HealthHandle, Post};
 use super::history::Place;
 use super::job::{Cause, Job, Round};
 use super::rules::Rules;
-use super::scout::{Scout, Sighting};
+use super::scout::{Scout, Search, Sighting};
 use super::step::Step;
 use crate::client::{Queue, Transaction};
 use crate::types::{Error, ErrorKind, GetOptions, Message, Reason, Result, lock};
@@ -195,7 +195,14 @@ impl Reader {
             let key = self.rules.key_of(message);
             self.backlog(options, |backlog| backlog.keeps_back(message, key).then_some(())).is_none()
         };
-        let look = match scout.advance(&self.queue, self.get, tx, options, trouble.epoch, is_wanted)? {
+        let search = Search {
+            queue: &self.queue,
+            get: self.get,
+            options,
+            epoch: trouble.epoch,
+            is_wanted: &is_wanted,
+        };
+        let look = match scout.advance(tx, &search)? {
             Sighting::Taken(message) => return Ok(self.admit(round, message, options, false)),
             Sighting::Oversized(message, error) => {
                 self.rules.tell(Step::NotRemoved { request: &message, error: &explain_oversized(error) });

@@ -12,6 +12,15 @@ use crate::types::{Browse, Error, ErrorKind, GetOptions, Message, MessageId, Ope
 const SHORTEST_PASS: Duration = Duration::from_secs(1);
 const MOST_NOTED: usize = 1000;
 
+pub(super) struct Search<'a> {
+    pub(super) queue: &'a Queue,
+    pub(super) get: Get,
+    pub(super) options: &'a GetOptions,
+    /// A pass starts again when this changes.
+    pub(super) epoch: u64,
+    pub(super) is_wanted: &'a dyn Fn(&Message) -> bool,
+}
+
 pub(super) enum Sighting {
     Taken(Message),
     /// The descriptor of a message that MQ cannot deliver.
@@ -54,15 +63,8 @@ impl Scout {
     }
 
     /// Moves the cursor by one message.
-    pub(super) fn advance(
-        &mut self,
-        queue: &Queue,
-        get: Get,
-        tx: &mut Transaction<'_>,
-        options: &GetOptions,
-        epoch: u64,
-        is_wanted: impl Fn(&Message) -> bool,
-    ) -> Result<Sighting> {
+    pub(super) fn advance(&mut self, tx: &mut Transaction<'_>, search: &Search<'_>) -> Result<Sighting> {
+        let Search { queue, epoch, .. } = *search;
         let is_stale = |pass: &Pass| {
             pass.epoch != epoch || pass.began.elapsed() > SHORTEST_PASS + pass.spent_skipping * 10
         };
@@ -72,7 +74,7 @@ impl Scout {
         if self.access.is_none() {
             self.access = Some(open(queue)?);
         }
-        match self.step(queue, get, tx, options, epoch, is_wanted) {
+        match self.step(tx, search) {
             Err(error) if error.is(Reason(mqi_sys::MQRC_NOT_OPEN_FOR_BROWSE)) => {
                 self.access = Some(denied(queue, error));
                 Ok(Sighting::NotYet)
@@ -93,15 +95,8 @@ impl Scout {
         }
     }
 
-    fn step(
-        &mut self,
-        queue: &Queue,
-        get: Get,
-        tx: &mut Transaction<'_>,
-        options: &GetOptions,
-        epoch: u64,
-        is_wanted: impl Fn(&Message) -> bool,
-    ) -> Result<Sighting> {
+    fn step(&mut self, tx: &mut Transaction<'_>, search: &Search<'_>) -> Result<Sighting> {
+        let Search { queue, get, options, epoch, is_wanted } = *search;
         let (browser, can_get) = match &self.access {
             Some(Access::Full(browser)) => (browser, true),
             Some(Access::BrowseOnly(browser)) => (browser, false),
