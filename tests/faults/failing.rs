@@ -25,7 +25,7 @@ macro_rules! cases {
 
 // The cases of a test run side by side, since they spend their time waiting.
 cases! {
-    an_outage_is_not_poison: outage, blip, try_later, full_output_queue;
+    an_outage_is_not_poison: outage, relapse, blip, try_later, full_output_queue;
     poison_does_not_block: lone_poison, rivals, much_poison, no_browse, same_identifiers;
     a_message_that_cannot_be_moved_delays_no_other: immovable, too_large_for_the_channel, failed_commit;
     a_rejected_message_is_moved_at_once_and_whole: reject;
@@ -105,14 +105,26 @@ fn outage(front_end: FrontEnd, cluster: &Cluster) {
     eventually(|| program.health.snapshot().paused_since.is_some());
     assert!(program.health.snapshot().last_error.unwrap().contains("the database is down"));
     eventually(|| settled(cluster) == 200);
-    let moved = moved(cluster);
-    assert!(moved.len() <= 1, "{moved:?}");
-    assert_eq!(forwarded(cluster, 0), Vec::from_iter(good.into_iter().filter(|text| !moved.contains(text))));
+    assert_eq!((forwarded(cluster, 0), moved(cluster)), (good, vec![]));
     eventually(|| {
         let health = program.health.snapshot();
-        (health.paused_since, health.set_aside, health.in_flight, health.moved)
-            == (None, 0, 0, moved.len() as u64)
+        (health.paused_since, health.set_aside, health.in_flight, health.moved) == (None, 0, 0, 0)
     });
+}
+
+/// The handler fails 20 times, succeeds a few times, and then fails for longer than a message's tries last.
+fn relapse(front_end: FrontEnd, cluster: &Cluster) {
+    cluster.define_queue(QueueDefinition::local(Q1).backout(3, ""));
+    let good = numbered("good", 100);
+    feed(cluster, &good);
+    let (calls, relapsed) = (AtomicUsize::new(0), std::sync::OnceLock::new());
+    let _program = front_end.start(cluster.connect_options(), move |message, tx| match calls.fetch_add(1, SeqCst) {
+        0..20 => Err("down".into()),
+        40.. if relapsed.get_or_init(Instant::now).elapsed() < Duration::from_secs(2) => Err("down again".into()),
+        _ => forward(message, tx),
+    });
+    eventually(|| settled(cluster) == 100);
+    assert_eq!((forwarded(cluster, 0), moved(cluster)), (good, vec![]));
 }
 
 fn blip(front_end: FrontEnd, cluster: &Cluster) {

@@ -97,13 +97,13 @@ fn a_state_is_made_again_after_a_failure_and_failing_to_make_one_costs_no_try() 
     };
     let handler = |state: &mut usize, batch: &[Message], _: &mut Transaction<'_>| {
         batches.lock().unwrap().push((*state, batch[0].body()[0]));
-        if batch.last().unwrap().body()[0] == 1 {
+        if batches.lock().unwrap().len() == 3 {
             stop.cancel();
         }
         if *state == 3 { Err("a stale connection".into()) } else { Ok(()) }
     };
     service.serve_batches_with(connect, handler).unwrap();
-    assert_eq!((batches.into_inner().unwrap(), cluster.depth("QM1", Q3)), (vec![(3, 0), (4, 0), (4, 1)], 0));
+    assert_eq!((batches.into_inner().unwrap(), cluster.depth("QM1", Q3)), (vec![(3, 0), (4, 1), (4, 0)], 0));
 }
 
 #[test]

@@ -2,11 +2,13 @@
 
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use mqi_sys::MQCHAR8;
 
 use super::job::{Cause, Job};
+use super::pace::Cohort;
 use crate::types::{Message, MessageId, Warning};
 
 /// Another program may have taken a message that has not been seen for this long.
@@ -68,6 +70,7 @@ pub(super) struct Record {
     pub(super) next_count: u32,
     pub(super) tries: u32,
     pub(super) first_failure: Option<Instant>,
+    pub(super) cohort: Option<Arc<Cohort>>,
     /// Whether its failures are known to be its own.
     pub(super) is_blamed: bool,
     /// How often it has been made to wait for longer than its tries are apart.
@@ -100,6 +103,7 @@ impl Record {
             next_count: 0,
             tries: 0,
             first_failure: None,
+            cohort: None,
             is_blamed: false,
             delays: 0,
             largest_round: usize::MAX,
@@ -189,6 +193,11 @@ impl Backlog {
             .iter()
             .filter(move |(_, record)| !is_behind(&holders, record.lanes, record.order))
             .filter_map(|(identity, record)| Some((identity, record, record.aside?.due)))
+    }
+
+    /// Whether a message is only waiting for its next try, so that the queue cannot be called empty.
+    pub(super) fn has_try_pending(&self) -> bool {
+        self.records.values().any(|record| record.aside.is_some() && record.delays == 0)
     }
 
     pub(super) fn next_due(&self) -> Option<Instant> {

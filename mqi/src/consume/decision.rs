@@ -51,7 +51,10 @@ pub(super) fn decide(outcome: Outcome, facts: Facts) -> Action {
         Outcome::BatchFailed => Action::Halve,
         Outcome::TryLater => Action::Postpone,
         Outcome::Failed if facts.tries >= facts.threshold && facts.is_to_blame => Action::Move,
-        Outcome::Failed if facts.tries < facts.threshold && facts.is_only_trouble => Action::RetryInPlace,
+        // Before its last try, the messages behind it get the chance to show an outage.
+        Outcome::Failed if facts.tries.saturating_add(1) < facts.threshold && facts.is_only_trouble => {
+            Action::RetryInPlace
+        }
         Outcome::Failed => Action::SetAside,
     }
 }
@@ -95,14 +98,21 @@ mod tests {
     #[test]
     fn each_outcome_has_its_action() {
         // The tries of 3, whether it is to blame, and whether it is the only trouble.
-        let cases = [(1, true, true), (1, true, false), (3, true, true), (3, false, true), (9, true, false)];
+        let cases = [
+            (1, true, true),
+            (2, true, true),
+            (1, true, false),
+            (3, true, true),
+            (3, false, true),
+            (9, true, false),
+        ];
         for (outcome, in_work, outside) in [
-            (Done, [Commit; 5], Commit),
-            (Failed, [RetryInPlace, SetAside, Move, SetAside, Move], Move),
-            (TryLater, [Postpone; 5], Move),
-            (Rejected, [Move; 5], Move),
-            (BatchFailed, [Halve; 5], Move),
-            (Interrupted, [Release; 5], Release),
+            (Done, [Commit; 6], Commit),
+            (Failed, [RetryInPlace, SetAside, SetAside, Move, SetAside, Move], Move),
+            (TryLater, [Postpone; 6], Move),
+            (Rejected, [Move; 6], Move),
+            (BatchFailed, [Halve; 6], Move),
+            (Interrupted, [Release; 6], Release),
         ] {
             for ((tries, is_to_blame, is_only_trouble), expected) in cases.into_iter().zip(in_work) {
                 let facts = Facts { tries, threshold: 3, is_to_blame, is_only_trouble, is_in_work: true };

@@ -39,14 +39,23 @@ impl Record {
     }
 
     /// Counts a failure as a try, with the backouts of other programs before it.
-    fn count_failure(&mut self, message: &Message, threshold: u32, pace: &Pace) {
+    fn count_failure(&mut self, message: &Message, threshold: u32, pace: &mut Pace) {
         let by_others = message.backout_count().saturating_sub(self.next_count);
         // If so many had been tries, the message would have been moved.
         let by_others = if by_others < threshold { by_others } else { 0 };
+        if self.cohort.take_if(|cohort| cohort.is_cleared()).is_some() {
+            (self.is_blamed, self.tries, self.first_failure) = (false, 0, None);
+        }
         let first_failure = *self.first_failure.get_or_insert_with(Instant::now);
         if !self.is_blamed && pace.has_succeeded_since(first_failure) {
+            (self.is_blamed, self.delays) = (true, 0);
             // Its failures so far may have been an outage, which has only now ended.
-            (self.is_blamed, self.tries, self.delays) = (true, self.tries.min(1), 0);
+            if self.cohort.as_ref().is_some_and(|cohort| cohort.has_several()) {
+                self.tries = self.tries.min(1);
+            }
+        }
+        if !self.is_blamed {
+            self.cohort = Some(pace.note_failure(Identity::of(message), false));
         }
         self.tries = self.tries.saturating_add(by_others + 1);
     }
@@ -63,10 +72,15 @@ impl History {
     }
 
     /// Notes that a message has left its queue.
-    pub(super) fn forget(&mut self, place: Place, message: &Message) {
-        if let Some(backlog) = self.backlogs.get_mut(&place) {
-            let held_a_lane = backlog.remove(message).and_then(|record| record.aside?.holds).is_some();
-            backlog.epoch += u64::from(held_a_lane);
+    pub(super) fn forget(&mut self, place: impl FnOnce() -> Place, job: &Job) {
+        let backlog = if self.backlogs.is_empty() { None } else { self.backlogs.get_mut(&place()) };
+        let record = backlog.and_then(|backlog| {
+            let record = backlog.remove(&job.message)?;
+            backlog.epoch += u64::from(record.aside.is_some_and(|aside| aside.holds.is_some()));
+            Some(record)
+        });
+        if job.succeeded {
+            self.pace.note_success(job.taken, record.and_then(|record| record.cohort).as_deref());
         }
         self.backlogs.values_mut().for_each(Backlog::forget_old);
         self.backlogs.retain(|_, backlog| !backlog.is_empty());
@@ -79,15 +93,13 @@ impl History {
         let mut record = backlog.remove(&job.message).unwrap_or_else(|| Record::new(job));
         let outcome = job.outcome.unwrap_or(Outcome::Interrupted);
         if job.succeeded {
-            pace.note_success(job.taken);
+            pace.note_success(job.taken, record.cohort.as_deref());
         }
         if outcome == Outcome::Failed {
             record.count_failure(&job.message, threshold, pace);
         }
-        if outcome == Outcome::Failed && !record.is_blamed
-            || outcome == Outcome::TryLater && job.lane.is_none()
-        {
-            pace.note_failure(Identity::of(&job.message), outcome == Outcome::TryLater);
+        if outcome == Outcome::TryLater && job.lane.is_none() {
+            pace.note_failure(Identity::of(&job.message), true);
         }
         let is_calm = pace.next_probe().is_none() && backlog.set_aside().next().is_none();
         let facts = Facts {

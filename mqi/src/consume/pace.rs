@@ -1,5 +1,7 @@
 //! Tells an outage from bad messages by the handler's successes, and slows a service down during one.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant, SystemTime};
 
 use super::backlog::Identity;
@@ -22,36 +24,58 @@ struct Streak {
     first: Identity,
     failures: u32,
     latest: Instant,
-    has_several_messages: bool,
     paused_since: Option<SystemTime>,
+    cohort: Arc<Cohort>,
+}
+
+/// The messages that failed in one streak.
+#[derive(Default)]
+pub(super) struct Cohort {
+    has_several: AtomicBool,
+    /// Whether one of them has since succeeded, which shows that the streak was an outage.
+    is_cleared: AtomicBool,
+}
+
+impl Cohort {
+    pub(super) fn has_several(&self) -> bool {
+        self.has_several.load(Relaxed)
+    }
+
+    pub(super) fn is_cleared(&self) -> bool {
+        self.is_cleared.load(Relaxed)
+    }
 }
 
 impl Pace {
-    pub(super) fn note_success(&mut self, taken: Instant) {
+    /// `cohort` is the message's own, if it had failed.
+    pub(super) fn note_success(&mut self, taken: Instant, cohort: Option<&Cohort>) {
+        cohort.inspect(|cohort| cohort.is_cleared.store(true, Relaxed));
         self.last_success = self.last_success.max(Some(taken));
         self.streak = None;
     }
 
     /// Notes a failure that may be an outage, or that the handler says is one.
-    pub(super) fn note_failure(&mut self, message: Identity, is_outage: bool) {
+    pub(super) fn note_failure(&mut self, message: Identity, is_outage: bool) -> Arc<Cohort> {
         let latest = Instant::now();
         let first =
-            Streak { first: message, failures: 0, latest, has_several_messages: false, paused_since: None };
-        let streak = self.streak.get_or_insert(first);
+            || Streak { first: message, failures: 0, latest, paused_since: None, cohort: Arc::default() };
+        let streak = self.streak.get_or_insert_with(first);
         (streak.failures, streak.latest) = (streak.failures.saturating_add(1), latest);
-        streak.has_several_messages |= streak.first != message;
-        if is_outage || streak.has_several_messages {
+        streak.cohort.has_several.fetch_or(streak.first != message, Relaxed);
+        if is_outage || streak.cohort.has_several() {
             streak.paused_since.get_or_insert_with(SystemTime::now);
         }
+        Arc::clone(&streak.cohort)
     }
 
     pub(super) fn has_succeeded_since(&self, time: Instant) -> bool {
         self.last_success > Some(time)
     }
 
-    /// A lone bad message looks just like an outage, so one message may be moved between two successes.
+    /// A lone bad message looks just like an outage. So between two successes one message may be moved, if no other
+    /// is failing.
     pub(super) fn may_guess(&self) -> bool {
-        self.last_guess.is_none_or(|guess| self.has_succeeded_since(guess))
+        self.next_probe().is_none() && self.last_guess.is_none_or(|guess| self.has_succeeded_since(guess))
     }
 
     pub(super) fn note_guess(&mut self) {
@@ -60,7 +84,7 @@ impl Pace {
 
     /// While the service is slowed down, when it may take its next message.
     pub(super) fn next_probe(&self) -> Option<Instant> {
-        let streak = self.streak.as_ref().filter(|streak| streak.has_several_messages)?;
+        let streak = self.streak.as_ref().filter(|streak| streak.cohort.has_several())?;
         Some(streak.latest + (PAUSE_STEP * streak.failures).min(LONGEST_PAUSE))
     }
 

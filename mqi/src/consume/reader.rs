@@ -55,8 +55,10 @@ struct State {
 }
 
 /// What is in the way on one queue.
+#[derive(Default)]
 struct Trouble {
     holds_all: bool,
+    has_try_pending: bool,
     next_due: Option<Instant>,
     epoch: u64,
 }
@@ -95,9 +97,14 @@ impl Reader {
         let trouble = self.backlog(options, |backlog| {
             let holds_all = backlog.set_aside().any(|aside| aside.holds == Some(Lane::All));
             let next_due = Some(backlog.next_due()?);
-            Some(Trouble { holds_all, next_due, epoch: backlog.epoch })
+            Some(Trouble {
+                holds_all,
+                has_try_pending: backlog.has_try_pending(),
+                next_due,
+                epoch: backlog.epoch,
+            })
         });
-        trouble.or(state.is_blocked.then_some(Trouble { holds_all: false, next_due: None, epoch: 0 }))
+        trouble.or(state.is_blocked.then(Trouble::default))
     }
 
     /// Whether the first message on the queue is the one to handle.
@@ -211,6 +218,7 @@ impl Reader {
                 Next::Later(Duration::ZERO)
             }
             Sighting::NotYet => return Ok(Next::Later(Duration::ZERO)),
+            Sighting::End if trouble.has_try_pending => rest,
             Sighting::End => Next::Empty,
             Sighting::Blind(error) if std::mem::take(&mut state.is_blocked) => {
                 return Err(error.meaning(

@@ -61,13 +61,7 @@ impl Reader {
     }
 
     fn forget(&self, job: &Job, options: &GetOptions) {
-        let history = &mut self.rules.health.board().history;
-        if job.succeeded {
-            history.pace.note_success(job.taken);
-        }
-        if !history.backlogs.is_empty() {
-            history.forget(self.place(options), &job.message);
-        }
+        self.rules.health.board().history.forget(|| self.place(options), job);
     }
 
     fn back_out(&self, tx: &mut Transaction<'_>, jobs: &mut [Job], options: &GetOptions) {
