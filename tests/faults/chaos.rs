@@ -122,7 +122,7 @@ fn no_persistent_message_is_lost_or_doubled() {
     };
     let respond = |options: ConnectOptions, batch| {
         let responder = Responder::new(options.connect().unwrap(), Q2).unwrap().batch(batch);
-        let responder = if batch > 8 { responder.in_flight(4).order_by(|request| request.body().len()) } else { responder };
+        let responder = if batch > 8 { responder.in_flight(4) } else { responder };
         Serving::start(responder, |request| match fastrand::u8(..200) {
             0 => Err(Failure::try_later("busy").into()),
             1 => Err("a passing failure".into()),

@@ -25,7 +25,7 @@ macro_rules! cases {
 
 // The cases of a test run side by side, since they spend their time waiting.
 cases! {
-    an_outage_is_not_poison: outage, relapse, blip, try_later, full_output_queue;
+    an_outage_is_not_poison: outage, relapse, partial_outage, blip, try_later, full_output_queue;
     poison_does_not_block: lone_poison, rivals, much_poison, no_browse, same_identifiers;
     a_message_that_cannot_be_moved_delays_no_other: immovable, too_large_for_the_channel, failed_commit;
     a_rejected_message_is_moved_at_once_and_whole: reject;
@@ -127,6 +127,19 @@ fn relapse(front_end: FrontEnd, cluster: &Cluster) {
     assert_eq!((forwarded(cluster, 0), moved(cluster)), (good, vec![]));
 }
 
+/// One message in twenty does not need what is down.
+fn partial_outage(front_end: FrontEnd, cluster: &Cluster) {
+    let good = numbered("good", 200);
+    feed(cluster, &good);
+    let (began, length) = (std::sync::OnceLock::new(), Duration::from_secs(3));
+    let _program = front_end.start(cluster.connect_options(), move |message, tx| {
+        let needs_it = message.text()?[5..].parse::<u32>()? % 20 != 19;
+        if needs_it && began.get_or_init(Instant::now).elapsed() < length { Err("down".into()) } else { forward(message, tx) }
+    });
+    eventually(|| settled(cluster) == 200);
+    assert_eq!(moved(cluster), [""; 0]);
+}
+
 fn blip(front_end: FrontEnd, cluster: &Cluster) {
     let good = numbered("good", 20);
     feed(cluster, &good);
@@ -198,20 +211,20 @@ fn much_poison(front_end: FrontEnd, cluster: &Cluster) {
 }
 
 fn no_browse(front_end: FrontEnd, cluster: &Cluster) {
-    feed(cluster, &[numbered("poison", 3), numbered("good", 3)].concat());
+    feed(cluster, &[numbered("poison", 10), numbered("good", 10)].concat());
     cluster.intercept(|call| match call.verb {
         Verb::Open if call.options & sys::MQOO_BROWSE != 0 => Fault::Fail(sys::MQRC_NOT_AUTHORIZED),
         _ => Fault::Pass,
     });
-    poison_ahead_of_good(front_end, cluster, 3);
+    poison_ahead_of_good(front_end, cluster, 10);
 }
 
 fn same_identifiers(front_end: FrontEnd, cluster: &Cluster) {
     let conn = cluster.connect_options().connect().unwrap();
-    for text in [numbered("poison", 3), numbered("good", 3)].concat() {
+    for text in [numbered("poison", 10), numbered("good", 10)].concat() {
         conn.put_one(Q1, persistent(&text).with_id(MessageId([7; 24]))).unwrap();
     }
-    poison_ahead_of_good(front_end, cluster, 3);
+    poison_ahead_of_good(front_end, cluster, 10);
 }
 
 fn immovable(front_end: FrontEnd, cluster: &Cluster) {

@@ -143,9 +143,9 @@ fn a_responder_single_and_batched() {
 }
 
 #[test]
-fn a_keyed_service_that_moves_a_message() {
+fn a_service_with_messages_in_flight_that_moves_one() {
     survives(|cluster, options| {
-        let service = Service::new(options.connect().unwrap(), Q1).unwrap().in_flight(4).order_by(|m| m.body() == b"a");
+        let service = Service::new(options.connect().unwrap(), Q1).unwrap().in_flight(4);
         let serving = Serving::start(service, |request| match request.body() {
             b"b" => Err(Failure::reject("b").into()),
             body => Ok(body.to_vec()),

@@ -23,7 +23,7 @@ const MARKS: MQLONG = MQGMO_MARK_BROWSE_HANDLE
     | MQGMO_UNMARK_BROWSE_CO_OP
     | MQGMO_UNMARK_BROWSE_HANDLE
     | MQGMO_UNMARKED_BROWSE_MSG;
-const UNMODELLED: MQLONG = MARKS | MQGMO_LOCK | MQGMO_UNLOCK | MQGMO_SET_SIGNAL | MQGMO_MARK_SKIP_BACKOUT;
+const UNMODELLED: MQLONG = MARKS & !MQGMO_BROWSE_HANDLE | MQGMO_LOCK | MQGMO_UNLOCK | MQGMO_SET_SIGNAL | MQGMO_MARK_SKIP_BACKOUT;
 const OTHER: MQLONG = MQGMO_WAIT | MQGMO_FAIL_IF_QUIESCING | MQGMO_ACCEPT_TRUNCATED_MSG | MQGMO_CONVERT;
 const MATCHES: MQLONG = MQMO_MATCH_MSG_ID
     | MQMO_MATCH_CORREL_ID
@@ -116,13 +116,14 @@ impl Connection {
     ) -> Result<Get> {
         let options = gmo.Options;
         let (syncpoint, position) = (IN_UNIT | MQGMO_NO_SYNCPOINT, BROWSE | MQGMO_MSG_UNDER_CURSOR);
-        let valid = options.only(syncpoint | position | PROPERTIES | GROUPS | UNMODELLED | OTHER)
+        let valid = options.only(syncpoint | position | PROPERTIES | GROUPS | MARKS | UNMODELLED | OTHER)
+            && (!options.has(MARKS) || options.has(BROWSE) && !options.has(GROUPS))
             && [syncpoint, position, PROPERTIES].into_iter().all(|group| options.at_most_one_of(group))
             && !(options.has(BROWSE) && options.has(IN_UNIT))
             && !(options.has(MQGMO_COMPLETE_MSG) && options.has(MQGMO_SYNCPOINT_IF_PERSISTENT));
         require(valid, MQRC_OPTIONS_ERROR)?;
         if options.has(UNMODELLED) {
-            return Err(not_modelled("browse marks, locks, signals or skipping backout"));
+            return Err(not_modelled("shared browse marks, unmarking, locks, signals or skipping backout"));
         }
         require(gmo.MatchOptions.only(MATCHES), MQRC_MATCH_OPTIONS_ERROR)?;
         require(

@@ -153,6 +153,9 @@ impl World {
                 handle.cursor = Some(position);
             }
             handle.next_browse = next;
+            if get.options.has(MQGMO_MARK_BROWSE_HANDLE) {
+                handle.marks.insert(position, content.md.BackoutCount);
+            }
         } else {
             (handle.saved_context, handle.next_get) = (Some(content.md), next);
             for position in run {
@@ -217,7 +220,9 @@ impl World {
                     return None;
                 }
                 let content = &message.content;
-                let wanted = get.matches(position, &content.md) && handle.selector.selects(content);
+                let is_marked = get.options.has(MQGMO_UNMARKED_BROWSE_MSG)
+                    && handle.marks.get(&position) == Some(&content.md.BackoutCount);
+                let wanted = !is_marked && get.matches(position, &content.md) && handle.selector.selects(content);
                 (wanted && get.may_start_with(queue, position, &content.md))
                     .then(|| get.run_from(queue, position))?
             })

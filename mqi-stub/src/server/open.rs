@@ -1,5 +1,7 @@
 //! MQOPEN and MQCLOSE.
 
+use std::collections::HashMap;
+
 use mqi_sys::*;
 
 use super::groups::Successor;
@@ -21,6 +23,8 @@ pub(super) struct Handle {
     /// Whether this open created the queue.
     pub created: bool,
     pub cursor: Option<Position>,
+    /// The backout count of each message when this handle marked it. A get removes the mark, even if it is backed out.
+    pub marks: HashMap<Position, MQLONG>,
     /// The descriptor of the last message got, for puts that pass its context on.
     pub saved_context: Option<MQMD>,
     pub selector: Selector,
@@ -50,6 +54,7 @@ impl Handle {
             object,
             created: false,
             cursor: None,
+            marks: HashMap::new(),
             saved_context: None,
             selector: Selector::default(),
             next_put: None,

@@ -71,7 +71,7 @@ impl Host {
             let next_lane = || lock(&lanes).next();
             let work = async |slot: &mut Option<S>| {
                 for lane in std::iter::from_fn(next_lane) {
-                    for job in lane {
+                    for job in lane.into_iter().take_while(|_| !shift.last_call.is_cancelled()) {
                         let message = &job.message;
                         let handle =
                             async |state: &mut S, tx: &mut Transaction<'_>| handler(state, message, tx).await;

@@ -111,6 +111,10 @@ impl Object {
         Ok(object)
     }
 
+    pub(super) fn can_reopen(&self) -> bool {
+        matches!(self.source, Source::Open { .. }) && self.dynamic_name.is_none() && self.consumer.is_none()
+    }
+
     pub(super) fn source_with(&self, access: &OpenOptions) -> Result<Option<Source>> {
         let (object, options) = match &self.source {
             Source::Open { object, options } => (object, options & MQOO_ALTERNATE_USER_AUTHORITY),

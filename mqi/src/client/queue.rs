@@ -37,6 +37,18 @@ impl Queue {
         Some(source.and_then(|source| Self::open(&self.core, &source, &self.name())))
     }
 
+    /// Whether the queue outlasts its handle.
+    pub(crate) fn can_reopen(&self) -> Result<bool> {
+        self.with_object(|object, _| Ok(object.can_reopen()))
+    }
+
+    /// Has the next call use a new handle, which has marked no message, if the queue outlasts this one.
+    pub(crate) fn reopen(&self) -> Result<()> {
+        self.with_object(
+            |object, link| if object.can_reopen() { object.close(link, MQCO_NONE) } else { Ok(()) },
+        )
+    }
+
     /// The queue's name. A dynamic queue's is made up by MQ, and can change with a recovery.
     pub fn name(&self) -> String {
         lock(&self.name).clone()

@@ -1,6 +1,6 @@
 //! What a service remembers of the messages that it has backed out to one queue.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -9,12 +9,12 @@ use mqi_sys::MQCHAR8;
 
 use super::job::{Cause, Job};
 use super::pace::Cohort;
-use crate::types::{Message, MessageId, Warning};
+use crate::types::{Message, MessageId, Warning, unique_number};
 
 /// Another program may have taken a message that has not been seen for this long.
 const FORGOTTEN_AFTER: Duration = Duration::from_secs(10 * 60);
 /// How long a message that one reader has gone to get is kept from the others.
-pub(super) const CLAIMED_FOR: Duration = Duration::from_secs(5);
+const CLAIMED_FOR: Duration = Duration::from_secs(5);
 
 pub(super) fn hash(value: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
@@ -65,7 +65,7 @@ impl Lane {
 pub(super) struct Record {
     order: u64,
     lanes: [Option<Lane>; 3],
-    touched: Instant,
+    pub(super) touched: Instant,
     /// The backout count that it comes with next, unless another program backs it out too.
     pub(super) next_count: u32,
     pub(super) tries: u32,
@@ -75,6 +75,7 @@ pub(super) struct Record {
     pub(super) is_blamed: bool,
     /// How often it has been made to wait for longer than its tries are apart.
     pub(super) delays: u64,
+    pub(super) failed_moves: u64,
     pub(super) largest_round: usize,
     /// The reply, if the handler need not run again.
     pub(super) finished: Option<Option<Message>>,
@@ -88,6 +89,14 @@ pub(super) struct Record {
 pub(super) struct Aside {
     pub(super) due: Instant,
     pub(super) holds: Option<Lane>,
+    /// Whether a reader has gone to get it.
+    pub(super) is_claimed: bool,
+}
+
+impl Aside {
+    pub(super) fn new(delay: Duration, holds: Option<Lane>) -> Self {
+        Self { due: Instant::now() + delay, holds, is_claimed: false }
+    }
 }
 
 fn lanes(message: &Message, key: Option<u64>) -> [Option<Lane>; 3] {
@@ -106,6 +115,7 @@ impl Record {
             cohort: None,
             is_blamed: false,
             delays: 0,
+            failed_moves: 0,
             largest_round: usize::MAX,
             finished: None,
             sentence: None,
@@ -114,11 +124,18 @@ impl Record {
     }
 }
 
-#[derive(Default)]
 pub(super) struct Backlog {
     records: HashMap<Identity, Record>,
-    /// Rises whenever a message that a browse has passed may have become worth taking.
+    /// Changes whenever a message that a browse has passed may have become worth taking.
     pub(super) epoch: u64,
+    /// The lanes in which a browse has passed a message that has no record.
+    passed: HashSet<Lane>,
+}
+
+impl Default for Backlog {
+    fn default() -> Self {
+        Self { records: HashMap::new(), epoch: unique_number(), passed: HashSet::new() }
+    }
 }
 
 impl Backlog {
@@ -152,25 +169,48 @@ impl Backlog {
     pub(super) fn forget_old(&mut self) {
         let before = self.records.len();
         self.records.retain(|_, record| record.touched.elapsed() < FORGOTTEN_AFTER);
-        self.epoch += u64::from(self.records.len() < before);
+        if self.records.len() < before {
+            self.epoch = unique_number();
+        }
+        self.note_free_lanes();
+    }
+
+    fn note_free_lanes(&mut self) {
+        let before = self.passed.len();
+        self.passed.retain(|lane| {
+            self.records.values().any(|record| record.aside.is_some_and(|aside| aside.holds == Some(*lane)))
+        });
+        if self.passed.len() < before {
+            self.epoch = unique_number();
+        }
     }
 
     /// The earliest message that holds each lane.
     fn holders(&self) -> HashMap<Lane, u64> {
         let mut holders = HashMap::new();
-        for record in self.records.values() {
-            if let Some(lane) = record.aside.and_then(|aside| aside.holds) {
-                holders
-                    .entry(lane)
-                    .and_modify(|order| *order = record.order.min(*order))
-                    .or_insert(record.order);
+        for holds_all in [false, true] {
+            for record in self.records.values() {
+                // One that is in hand with room beside it can be followed in the same round.
+                let waits = |aside: &Aside| !aside.is_claimed || record.largest_round == 1;
+                let Some(lane) = record.aside.filter(waits).and_then(|aside| aside.holds) else { continue };
+                // One that waits in a lane of its own must not stop the others.
+                if (lane == Lane::All) == holds_all
+                    && !(holds_all && blocking_lane(&holders, record.lanes, record.order).is_some())
+                {
+                    let first = holders.entry(lane).or_insert(record.order);
+                    *first = record.order.min(*first);
+                }
             }
         }
         holders
     }
 
+    pub(super) fn holds_all(&self) -> bool {
+        self.holders().contains_key(&Lane::All)
+    }
+
     /// Whether a message that a reader has come across must stay where it is. Its descriptor is enough.
-    pub(super) fn keeps_back(&self, message: &Message, key: Option<u64>) -> bool {
+    pub(super) fn keeps_back(&mut self, message: &Message, key: Option<u64>) -> bool {
         let identity = Identity::of(message);
         let is_aside = |(other, record): (&Identity, &Record)| {
             // A twin that was never backed out is another message, unless MQ could deliver neither.
@@ -181,9 +221,16 @@ impl Backlog {
             };
             is_same && record.aside.is_some()
         };
-        let record = self.records.get(&identity);
-        self.records.iter().any(is_aside)
-            || is_behind(&self.holders(), lanes(message, key), record.map_or(u64::MAX, |record| record.order))
+        if self.records.iter().any(is_aside) {
+            return true;
+        }
+        let (order, lanes) = (self.records.get(&identity).map(|record| record.order), lanes(message, key));
+        // It must not overtake one that has been passed, even once that is free to go.
+        let is_passed = |lane: &Lane| order.is_none() && *lane != Lane::All && self.passed.contains(lane);
+        let lane = lanes.into_iter().flatten().find(is_passed);
+        let lane = lane.or_else(|| blocking_lane(&self.holders(), lanes, order.unwrap_or(u64::MAX)));
+        self.passed.extend(lane);
+        lane.is_some()
     }
 
     /// The messages that are set aside and wait for no other.
@@ -191,13 +238,17 @@ impl Backlog {
         let holders = self.holders();
         self.records
             .iter()
-            .filter(move |(_, record)| !is_behind(&holders, record.lanes, record.order))
+            .filter(move |(_, record)| blocking_lane(&holders, record.lanes, record.order).is_none())
             .filter_map(|(identity, record)| Some((identity, record, record.aside?.due)))
     }
 
     /// Whether a message is only waiting for its next try, so that the queue cannot be called empty.
     pub(super) fn has_try_pending(&self) -> bool {
-        self.records.values().any(|record| record.aside.is_some() && record.delays == 0)
+        self.records.values().any(|record| record.aside.is_some() && record.delays + record.failed_moves == 0)
+    }
+
+    pub(super) fn is_owed(&self) -> bool {
+        self.free().any(|(_, record, due)| record.largest_round > 1 && due <= Instant::now())
     }
 
     pub(super) fn next_due(&self) -> Option<Instant> {
@@ -209,7 +260,8 @@ impl Backlog {
         let now = Instant::now();
         let due = self.free().filter(|(_, record, due)| *due <= now && record.largest_round >= round);
         let identity = *due.min_by_key(|(_, record, _)| record.order)?.0;
-        self.records.get_mut(&identity)?.aside.as_mut()?.due = now + CLAIMED_FOR;
+        let aside = self.records.get_mut(&identity)?.aside.as_mut()?;
+        (aside.due, aside.is_claimed) = (now + CLAIMED_FOR, true);
         Some(identity)
     }
 
@@ -220,14 +272,16 @@ impl Backlog {
         delay: impl FnOnce(&mut Record) -> Option<Duration>,
     ) {
         if let Some(record) = self.records.get_mut(&identity) {
-            let due = delay(record).map(|delay| Instant::now() + delay);
-            record.aside = record.aside.zip(due).map(|(aside, due)| Aside { due, ..aside });
-            record.touched = Instant::now();
-            self.epoch += u64::from(due.is_none());
+            record.aside =
+                record.aside.zip(delay(record)).map(|(aside, delay)| Aside::new(delay, aside.holds));
+            if record.aside.is_none() {
+                self.epoch = unique_number();
+                self.note_free_lanes();
+            }
         }
     }
 }
 
-fn is_behind(holders: &HashMap<Lane, u64>, lanes: [Option<Lane>; 3], order: u64) -> bool {
-    lanes.iter().flatten().any(|lane| holders.get(lane).is_some_and(|holder| *holder < order))
+fn blocking_lane(holders: &HashMap<Lane, u64>, lanes: [Option<Lane>; 3], order: u64) -> Option<Lane> {
+    lanes.into_iter().flatten().find(|lane| holders.get(lane).is_some_and(|holder| *holder < order))
 }

@@ -14,24 +14,25 @@ use super::step::Step;
 use super::worker::{Handle, Worker};
 use crate::client::{Connection, Queue, Wait};
 use crate::types::{
-    Address, Backoff, Cancel, ConnectOptions, Error, ErrorKind, OpenOptions, Result, SLICE, lock, no_thread,
+    Backoff, Cancel, ConnectOptions, Error, ErrorKind, OpenOptions, Reason, Result, SLICE, lock, no_thread,
     trace,
 };
 
 const REREAD_TABLE: Duration = Duration::from_secs(5);
+const LONGEST_STANDBY: Duration = Duration::from_secs(1);
 const REJOIN: Backoff =
     Backoff::Exponential { first: Duration::from_millis(100), cap: Duration::from_secs(5) };
 
 /// Where a service's connections come from.
 pub(super) enum Origin {
-    /// The first worker's. The others connect as it did.
-    Connected(Connection, Queue),
+    /// The first worker's, with the queue unless another program had that to itself. The others connect as it did.
+    Connected(Connection, Option<Queue>),
     Members(Vec<ConnectOptions>),
     Group(Box<ConnectOptions>),
 }
 
-pub(super) fn open(connection: &Connection, queue: Address, selector: &str) -> Result<Queue> {
-    connection.open(queue, &OpenOptions::new().input_shared().save_context().selector(selector))
+pub(super) fn shared_input() -> OpenOptions {
+    OpenOptions::new().input_shared().save_context()
 }
 
 struct Crew<'a, F> {
@@ -84,7 +85,7 @@ impl Service {
 }
 
 enum Work {
-    With(Connection, Queue),
+    With(Connection, Option<Queue>),
     Like(Box<ConnectOptions>),
     Member(usize, Box<ConnectOptions>),
 }
@@ -142,10 +143,9 @@ impl<H: Handle, F: Fn() -> H + Sync> Crew<'_, F> {
     fn work(&self, work: Work, desk: &Arc<Desk>) -> Result<()> {
         let (settings, mut handle) = (self.settings, (self.new_handle)());
         let shutdown = settings.rules.shutdown();
-        let reopen = |connection: &Connection| open(connection, settings.queue.clone(), &settings.selector);
         let connect = |options: &ConnectOptions| {
             let connection = Connection::open_with(options, shutdown.child())?;
-            reopen(&connection).map(|queue| (connection, queue))
+            self.open(&connection, desk).map(|queue| (connection, queue))
         };
         let mut serve = |(connection, queue)| {
             let reader = Reader::new(
@@ -157,12 +157,21 @@ impl<H: Handle, F: Fn() -> H + Sync> Crew<'_, F> {
             Worker { reader, connection, settings, handle: &mut handle }.run()
         };
         let (member, options) = match work {
-            Work::With(connection, queue) if settings.selector.is_empty() => {
+            Work::With(connection, Some(queue))
+                if settings.selector.is_empty() && settings.rules.key.is_none() =>
+            {
                 return serve((connection, queue));
             }
-            // The first handle stays open, since a temporary queue would go with it.
-            Work::With(connection, _first) => {
-                return reopen(&connection).and_then(|queue| serve((connection, queue)));
+            Work::With(connection, first) => {
+                // A dynamic queue would go with its first handle.
+                let kept = first.filter(|queue| matches!(queue.can_reopen(), Ok(false)));
+                let queue = match &kept {
+                    Some(_) => {
+                        connection.open(settings.queue.clone(), &shared_input().selector(&settings.selector))
+                    }
+                    None => self.open(&connection, desk),
+                };
+                return serve((connection, queue?));
             }
             Work::Like(options) => return serve(connect(&options)?),
             Work::Member(member, options) => (member, options),
@@ -190,11 +199,45 @@ impl<H: Handle, F: Fn() -> H + Sync> Crew<'_, F> {
         }
     }
 
+    /// Order needs the queue to itself. That also keeps a new link waiting until MQ has backed out the old one's work.
+    fn open(&self, connection: &Connection, desk: &Desk) -> Result<Queue> {
+        let Settings { queue, selector, rules, .. } = self.settings;
+        let open = |access: OpenOptions| connection.open(queue.clone(), &access.selector(selector));
+        if rules.key.is_none() {
+            return open(shared_input());
+        }
+        desk.set(Post::At(connection.watch()));
+        let alone = shared_input().input_exclusive();
+        let mut refusals = 0;
+        loop {
+            match open(alone.clone().browse())
+                .or_else(|error| if is_refusal(&error) { open(alone.clone()) } else { Err(error) })
+            {
+                Err(error) if error.is(Reason::OBJECT_IN_USE) && refusals == 0 => {
+                    let error = error.meaning(
+                        ErrorKind::Transient,
+                        "this service keeps an order, so it waits for the other reader to leave",
+                    );
+                    rules.tell(Step::Interrupted { error: &error });
+                }
+                Err(error) if error.is(Reason::OBJECT_IN_USE) => {}
+                outcome => return outcome,
+            }
+            if rules.shutdown().wait(REJOIN.draw(refusals).min(LONGEST_STANDBY)) {
+                return Err(Error::cancelled());
+            }
+            refusals += 1;
+        }
+    }
+
     /// Returns whether they all ended within the grace. One whose link is silent has nothing to finish.
     fn await_workers(&self, workers: &Receiver<()>) -> bool {
         let began = Instant::now();
         loop {
             let left = self.settings.grace.saturating_sub(began.elapsed());
+            if left <= self.settings.grace / 2 {
+                self.settings.last_call.cancel();
+            }
             if workers.recv_timeout(left.min(SLICE)) == Err(RecvTimeoutError::Disconnected) {
                 return true;
             }

@@ -47,7 +47,7 @@ pub(super) fn each<S: Send>(
         let next_lane = || lock(&lanes).next();
         let work = |slot: &mut Option<S>| {
             for lane in std::iter::from_fn(next_lane) {
-                for job in lane.into_iter().take_while(|_| !shift.abort.is_cancelled()) {
+                for job in lane.into_iter().take_while(|_| !shift.last_call.is_cancelled()) {
                     let message = &job.message;
                     let (result, trail, took) =
                         run(slot, new_state, shift, message, |state, tx| handler(state, message, tx));

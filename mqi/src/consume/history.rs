@@ -7,14 +7,15 @@ use super::backlog::{Aside, Backlog, Identity, Lane, Record};
 use super::decision::{Action, Facts, Outcome, decide};
 use super::job::Job;
 use super::pace::Pace;
-use crate::types::{Backoff, Message};
+use crate::types::{Backoff, Message, unique_number};
 
 /// Spreads a message's tries, so that a blip cannot use them up.
 pub(super) const BETWEEN_TRIES: Duration = Duration::from_millis(400);
 const POSTPONED: Backoff =
     Backoff::Exponential { first: Duration::from_millis(20), cap: Duration::from_secs(2) };
 const OUT_OF_TRIES: Backoff = Backoff::Exponential { first: BETWEEN_TRIES, cap: Duration::from_secs(5) };
-const IMMOVABLE: Backoff = Backoff::Exponential { first: BETWEEN_TRIES, cap: Duration::from_secs(60) };
+const IMMOVABLE: Backoff =
+    Backoff::Exponential { first: Duration::from_secs(2), cap: Duration::from_secs(60) };
 /// Long enough for the reader that condemned a message to move it.
 const BEING_MOVED: Duration = Duration::from_secs(1);
 
@@ -30,7 +31,9 @@ pub(super) struct History {
 impl Record {
     /// The wait before another try at a message that can be neither handled nor moved.
     pub(super) fn next_long_delay(&mut self) -> Duration {
-        self.delay(IMMOVABLE)
+        self.touched = Instant::now();
+        self.failed_moves += 1;
+        IMMOVABLE.wait(self.failed_moves - 1, 1.0)
     }
 
     fn delay(&mut self, backoff: Backoff) -> Duration {
@@ -43,7 +46,8 @@ impl Record {
         let by_others = message.backout_count().saturating_sub(self.next_count);
         // If so many had been tries, the message would have been moved.
         let by_others = if by_others < threshold { by_others } else { 0 };
-        if self.cohort.take_if(|cohort| cohort.is_cleared()).is_some() {
+        let is_first = self.first_failure.is_none();
+        if self.cohort.take_if(|cohort| cohort.is_cleared()).is_some() || self.is_blamed && pace.is_down() {
             (self.is_blamed, self.tries, self.first_failure) = (false, 0, None);
         }
         let first_failure = *self.first_failure.get_or_insert_with(Instant::now);
@@ -56,6 +60,7 @@ impl Record {
         }
         if !self.is_blamed {
             self.cohort = Some(pace.note_failure(Identity::of(message), false));
+            pace.note_new_failures(is_first.into());
         }
         self.tries = self.tries.saturating_add(by_others + 1);
     }
@@ -74,11 +79,7 @@ impl History {
     /// Notes that a message has left its queue.
     pub(super) fn forget(&mut self, place: impl FnOnce() -> Place, job: &Job) {
         let backlog = if self.backlogs.is_empty() { None } else { self.backlogs.get_mut(&place()) };
-        let record = backlog.and_then(|backlog| {
-            let record = backlog.remove(&job.message)?;
-            backlog.epoch += u64::from(record.aside.is_some_and(|aside| aside.holds.is_some()));
-            Some(record)
-        });
+        let record = backlog.and_then(|backlog| backlog.remove(&job.message));
         if job.succeeded {
             self.pace.note_success(job.taken, record.and_then(|record| record.cohort).as_deref());
         }
@@ -105,7 +106,7 @@ impl History {
         let facts = Facts {
             tries: record.tries,
             threshold,
-            is_to_blame: record.is_blamed || pace.may_guess(),
+            is_to_blame: !pace.was_lately_down() && (record.is_blamed || pace.may_guess()),
             is_only_trouble: is_calm && round == 1 && job.key.is_none(),
             is_in_work: job.is_in_work,
         };
@@ -117,11 +118,15 @@ impl History {
             pace.note_guess();
         }
 
-        let (own_key, after) =
-            (job.key.map(Lane::Key), |delay, holds| Some(Aside { due: Instant::now() + delay, holds }));
+        let (own_key, after) = (job.key.map(Lane::Key), |delay, holds| Some(Aside::new(delay, holds)));
         let followers = own_key.or(job.lane).or(Some(Lane::All));
         record.aside = match action {
-            Action::Release | Action::Halve => record.aside,
+            Action::Release | Action::Halve => match record.aside {
+                Some(aside) if aside.is_claimed => after(Duration::ZERO, aside.holds),
+                // Others of its key may be set aside, and would come first.
+                None if own_key.is_some() => after(Duration::ZERO, own_key),
+                aside => aside,
+            },
             Action::RetryInPlace => None,
             Action::Commit => after(Duration::ZERO, followers),
             Action::Postpone if record.aside.is_none() && record.delays == 0 => {
@@ -144,7 +149,10 @@ impl History {
             record.finished = Some(job.reply.clone());
         }
         record.next_count = job.message.backout_count().saturating_add(1);
-        backlog.epoch += u64::from(record.aside.is_none());
+        if record.aside.is_none() {
+            // It must be found again, even if it has kept its browse mark.
+            backlog.epoch = unique_number();
+        }
         if job.is_in_work {
             backlog.insert(&job.message, record);
         }
@@ -154,7 +162,7 @@ impl History {
     /// Sets aside a message that MQ cannot deliver. `job` holds only its descriptor.
     pub(super) fn note_undeliverable(&mut self, place: Place, job: &Job) {
         let mut record = Record::new(job);
-        record.aside = Some(Aside { due: Instant::now() + record.next_long_delay(), holds: None });
+        record.aside = Some(Aside::new(record.next_long_delay(), None));
         record.largest_round = 1;
         self.backlogs.entry(place).or_default().insert(&job.message, record);
     }

@@ -9,6 +9,10 @@ use super::backlog::Identity;
 /// Each failure in a row lengthens the pause by this, so that a run of bad messages is soon passed.
 const PAUSE_STEP: Duration = Duration::from_millis(10);
 const LONGEST_PAUSE: Duration = Duration::from_secs(2);
+/// So many new messages that fail in a row look like an outage, even if a few others succeed now and then.
+const WIDESPREAD: u32 = 8;
+/// Nothing is moved until this long after that.
+const QUIET: Duration = Duration::from_secs(3);
 
 #[derive(Default)]
 pub(super) struct Pace {
@@ -16,6 +20,7 @@ pub(super) struct Pace {
     last_success: Option<Instant>,
     /// When a message was last blamed with no proof.
     last_guess: Option<Instant>,
+    last_down: Option<Instant>,
     streak: Option<Streak>,
 }
 
@@ -23,6 +28,8 @@ pub(super) struct Pace {
 struct Streak {
     first: Identity,
     failures: u32,
+    /// How many of its messages had never failed before.
+    newcomers: u32,
     latest: Instant,
     paused_since: Option<SystemTime>,
     cohort: Arc<Cohort>,
@@ -57,8 +64,14 @@ impl Pace {
     /// Notes a failure that may be an outage, or that the handler says is one.
     pub(super) fn note_failure(&mut self, message: Identity, is_outage: bool) -> Arc<Cohort> {
         let latest = Instant::now();
-        let first =
-            || Streak { first: message, failures: 0, latest, paused_since: None, cohort: Arc::default() };
+        let first = || Streak {
+            first: message,
+            failures: 0,
+            newcomers: 0,
+            latest,
+            paused_since: None,
+            cohort: Arc::default(),
+        };
         let streak = self.streak.get_or_insert_with(first);
         (streak.failures, streak.latest) = (streak.failures.saturating_add(1), latest);
         streak.cohort.has_several.fetch_or(streak.first != message, Relaxed);
@@ -66,6 +79,26 @@ impl Pace {
             streak.paused_since.get_or_insert_with(SystemTime::now);
         }
         Arc::clone(&streak.cohort)
+    }
+
+    pub(super) fn note_new_failures(&mut self, count: u32) {
+        self.streak.iter_mut().for_each(|streak| streak.newcomers = streak.newcomers.saturating_add(count));
+        if self.is_down() {
+            self.last_down = Some(Instant::now());
+        }
+    }
+
+    /// Whether a message has failed since the last success, for all that is known through no fault of its own.
+    pub(super) fn is_in_doubt(&self) -> bool {
+        self.streak.is_some()
+    }
+
+    pub(super) fn is_down(&self) -> bool {
+        self.streak.as_ref().is_some_and(|streak| streak.newcomers >= WIDESPREAD)
+    }
+
+    pub(super) fn was_lately_down(&self) -> bool {
+        self.last_down.is_some_and(|time| time.elapsed() < QUIET)
     }
 
     pub(super) fn has_succeeded_since(&self, time: Instant) -> bool {

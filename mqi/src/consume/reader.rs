@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use super::backlog::{Backlog, CLAIMED_FOR, Identity, Lane, hash};
+use super::backlog::{Backlog, Identity, hash};
 use super::decision::{Outcome, Traps};
 use super::health::{Desk, HealthHandle, Post};
 use super::history::Place;
@@ -59,6 +59,8 @@ struct State {
 struct Trouble {
     holds_all: bool,
     has_try_pending: bool,
+    /// Whether messages that were only backed out with their round can be taken again.
+    is_owed: bool,
     next_due: Option<Instant>,
     epoch: u64,
 }
@@ -95,11 +97,12 @@ impl Reader {
 
     fn trouble(&self, options: &GetOptions, state: &State) -> Option<Trouble> {
         let trouble = self.backlog(options, |backlog| {
-            let holds_all = backlog.set_aside().any(|aside| aside.holds == Some(Lane::All));
+            let holds_all = backlog.holds_all();
             let next_due = Some(backlog.next_due()?);
             Some(Trouble {
                 holds_all,
                 has_try_pending: backlog.has_try_pending(),
+                is_owed: backlog.is_owed(),
                 next_due,
                 epoch: backlog.epoch,
             })
@@ -185,19 +188,22 @@ impl Reader {
         state: &mut State,
     ) -> Result<Next> {
         // In what may be an outage, only a message that has not failed yet can show that it is none.
-        let has_retried = std::mem::take(&mut state.has_retried);
-        let is_fresh_first = !trouble.holds_all && (is_slow || has_retried);
+        let is_in_doubt = self.rules.health.board().history.pace.is_in_doubt();
+        let is_fresh_first = !trouble.holds_all && !trouble.is_owed && (is_in_doubt || state.has_retried);
         if !is_fresh_first && let Some(look) = self.take_due(tx, round, options, state)? {
             return Ok(look);
         }
         let until_due =
             trouble.next_due.map_or(Duration::MAX, |due| due.saturating_duration_since(Instant::now()));
-        let rest = Next::Later(until_due.min(NAP));
+        let rest = if round.jobs.is_empty() { Next::Later(until_due.min(NAP)) } else { Next::Empty };
         if trouble.holds_all {
             return Ok(rest);
         }
         let options = &options.clone().with_wait(options.wait.min(until_due));
-        let scout = state.scout.get_or_insert_with(|| Scout::new(self.rules.key.is_some()));
+        let scout = match &mut state.scout {
+            Some(scout) => scout,
+            none => none.insert(Scout::new(&self.queue, options, self.rules.key.is_some())?),
+        };
         let is_wanted = |message: &Message| {
             let key = self.rules.key_of(message);
             self.backlog(options, |backlog| backlog.keeps_back(message, key).then_some(())).is_none()
@@ -207,9 +213,13 @@ impl Reader {
             get: self.get,
             options,
             epoch: trouble.epoch,
+            is_first: round.jobs.is_empty(),
             is_wanted: &is_wanted,
         };
-        let look = match scout.advance(tx, &search)? {
+        let sighting = scout.advance(tx, &search)?;
+        let has_retried = state.has_retried;
+        state.has_retried &= matches!(sighting, Sighting::NotYet);
+        let look = match sighting {
             Sighting::Taken(message) => return Ok(self.admit(round, message, options, false)),
             Sighting::Oversized(message, error) => {
                 self.rules.tell(Step::NotRemoved { request: &message, error: &explain_oversized(error) });
@@ -247,12 +257,16 @@ impl Reader {
         let found = (self.get)(tx, &self.queue, &same);
         let is_same = matches!(&found, Ok(Some(message)) if Identity::of(message) == identity);
         self.backlog(options, |backlog| {
-            backlog.end_claim(identity, |record| match &found {
-                Err(error) if is_oversized(error) => Some(record.next_long_delay()),
-                Err(_) => Some(Duration::ZERO),
-                // It keeps its lane while it is in hand, unless it is only owed a commit.
-                Ok(_) => (is_same && record.largest_round == 1).then_some(CLAIMED_FOR),
-            });
+            match &found {
+                Ok(_) if is_same => {}
+                Err(error) if is_oversized(error) => {
+                    backlog.end_claim(identity, |record| Some(record.next_long_delay()))
+                }
+                Err(_) => backlog.end_claim(identity, |_| Some(Duration::ZERO)),
+                // Another with its identifiers is in the way, and its key must go on waiting for it.
+                Ok(Some(_)) if self.rules.key.is_some() => backlog.end_claim(identity, |_| Some(NAP)),
+                Ok(_) => backlog.end_claim(identity, |_| None),
+            }
             Some(())
         });
         Ok(Some(match found {

@@ -1,23 +1,24 @@
 //! Browses past the messages that must wait, and takes the first that need not.
+//!
+//! MQ marks each message that a handle has browsed, until it is got. So each is passed only once, and one that is
+//! backed out, or whose put is committed late, is not missed as it would be behind a cursor.
 
 use std::collections::HashSet;
-use std::time::{Duration, Instant};
 
-use super::backlog::Identity;
+use mqi_sys::{MQRC_NO_MSG_UNDER_CURSOR, MQRC_NOT_OPEN_FOR_BROWSE};
+
 use super::reader::{Get, is_oversized};
 use crate::client::{Queue, Transaction};
 use crate::types::{Browse, Error, ErrorKind, GetOptions, Message, MessageId, OpenOptions, Reason, Result};
-
-/// Messages can appear behind the cursor, so it goes back to the top this often, or to spend a tenth of its time.
-const SHORTEST_PASS: Duration = Duration::from_secs(1);
-const MOST_NOTED: usize = 1000;
 
 pub(super) struct Search<'a> {
     pub(super) queue: &'a Queue,
     pub(super) get: Get,
     pub(super) options: &'a GetOptions,
-    /// A pass starts again when this changes.
+    /// The marks are removed when this changes.
     pub(super) epoch: u64,
+    /// Whether the unit of work is empty, so that the queue may be closed.
+    pub(super) is_first: bool,
     pub(super) is_wanted: &'a dyn Fn(&Message) -> bool,
 }
 
@@ -35,124 +36,90 @@ enum Access {
     /// A handle that can get what it browses, which is exact even among messages with the same identifiers.
     Full(Queue),
     BrowseOnly(Queue),
-    /// A subscription's own handle.
+    /// The reader's own handle, where there can be no other.
     Own,
     Denied(Error),
 }
 
 pub(super) struct Scout {
-    access: Option<Access>,
-    pass: Option<Pass>,
-    /// For a reader that keeps order, the messages that the last pass noted. A cursor can pass a message just before
-    /// its put is committed, and only a second pass is sure to see all that was put before what the first one saw.
-    seen: Option<HashSet<Identity>>,
-}
-
-/// One way through the queue.
-struct Pass {
-    began: Instant,
-    epoch: u64,
-    spent_skipping: Duration,
+    access: Access,
+    /// A key can lie anywhere in a message.
+    reads_bodies: bool,
+    /// The epoch of the marks, or `None` if a message that was wanted may have been marked.
+    epoch: Option<u64>,
     passed: HashSet<MessageId>,
-    noted: HashSet<Identity>,
 }
 
 impl Scout {
-    pub(super) fn new(keeps_order: bool) -> Self {
-        Self { access: None, pass: None, seen: keeps_order.then(HashSet::new) }
-    }
-
-    /// Moves the cursor by one message.
-    pub(super) fn advance(&mut self, tx: &mut Transaction<'_>, search: &Search<'_>) -> Result<Sighting> {
-        let Search { queue, epoch, .. } = *search;
-        let is_stale = |pass: &Pass| {
-            pass.epoch != epoch || pass.began.elapsed() > SHORTEST_PASS + pass.spent_skipping * 10
+    pub(super) fn new(queue: &Queue, options: &GetOptions, keeps_order: bool) -> Result<Self> {
+        let access = match options.marking() {
+            Err(error) => denied(queue, error),
+            Ok(_) if keeps_order && queue.can_reopen()? => Access::Own,
+            Ok(_) => open(queue)?,
         };
-        if self.pass.as_ref().is_some_and(is_stale) {
-            self.end_pass();
-        }
-        if self.access.is_none() {
-            self.access = Some(open(queue)?);
-        }
-        match self.step(tx, search) {
-            Err(error) if error.is(Reason(mqi_sys::MQRC_NOT_OPEN_FOR_BROWSE)) => {
-                self.access = Some(denied(queue, error));
-                Ok(Sighting::NotYet)
-            }
-            Err(error) => {
-                self.pass = None;
-                if error.kind() == ErrorKind::PositionLost { Ok(Sighting::NotYet) } else { Err(error) }
-            }
-            sighting => sighting,
-        }
+        Ok(Self { access, reads_bodies: keeps_order, epoch: None, passed: HashSet::new() })
     }
 
-    fn end_pass(&mut self) {
-        if let (Some(pass), Some(seen)) = (self.pass.take(), &mut self.seen)
-            && !pass.noted.is_empty()
-        {
-            *seen = pass.noted;
+    /// Looks at one more message.
+    pub(super) fn advance(&mut self, tx: &mut Transaction<'_>, search: &Search<'_>) -> Result<Sighting> {
+        let sighting = self.step(tx, search);
+        if sighting.is_err() {
+            self.epoch = None;
         }
+        match sighting {
+            Err(error) if error.is(Reason(MQRC_NOT_OPEN_FOR_BROWSE)) => {
+                self.access = denied(search.queue, error)
+            }
+            Err(error) if error.kind() == ErrorKind::PositionLost => {}
+            sighting => return sighting,
+        }
+        Ok(Sighting::NotYet)
     }
 
     fn step(&mut self, tx: &mut Transaction<'_>, search: &Search<'_>) -> Result<Sighting> {
-        let Search { queue, get, options, epoch, is_wanted } = *search;
+        let Search { queue, get, options, epoch, is_first, is_wanted } = *search;
         let (browser, can_get) = match &self.access {
-            Some(Access::Full(browser)) => (browser, true),
-            Some(Access::BrowseOnly(browser)) => (browser, false),
-            Some(Access::Denied(error)) => return Ok(Sighting::Blind(error.clone())),
-            Some(Access::Own) | None => (queue, true),
+            Access::Full(browser) => (browser, true),
+            Access::BrowseOnly(browser) => (browser, false),
+            Access::Own => (queue, true),
+            Access::Denied(error) => return Ok(Sighting::Blind(error.clone())),
         };
-        let (began, which) = (Instant::now(), if self.pass.is_some() { Browse::Next } else { Browse::First });
-        let pass = self.pass.get_or_insert(Pass {
-            began,
-            epoch,
-            spent_skipping: Duration::ZERO,
-            passed: HashSet::new(),
-            noted: HashSet::new(),
-        });
-        let at_once = options.clone().with_wait(Duration::ZERO);
-        let peek = if pass.noted.is_empty() { options } else { &at_once };
-        let peek = peek.clone().browse(which).truncate_to(0).unconverted().without_properties();
-        let Some(descriptor) = tx.look_once(browser, &peek)? else {
-            if pass.noted.is_empty() && which == Browse::Next {
+        if self.epoch != Some(epoch) {
+            if !is_first {
                 return Ok(Sighting::End);
             }
-            let sighting = if pass.noted.is_empty() { Sighting::End } else { Sighting::NotYet };
-            self.end_pass();
-            return Ok(sighting);
+            browser.reopen()?;
+            self.passed.clear();
+            self.epoch = Some(epoch);
+        }
+        let (next, at_once) = (options.marking()?, options.clone().with_wait(std::time::Duration::ZERO));
+        let peek = next.clone().truncate_to(0).unconverted().without_properties();
+        let found = match get(tx, browser, if self.reads_bodies { &next } else { &peek }) {
+            Err(error) if is_oversized(&error) => get(tx, browser, &peek),
+            found => found,
         };
-        let identity = Identity::of(&descriptor);
+        let Some(found) = found? else { return Ok(Sighting::End) };
         let mut take = || {
-            // A key can lie anywhere in the message, and only the body tells it from another with its identifier.
-            let whole = match !pass.passed.insert(identity.id) || self.seen.is_some() {
+            // Only the body tells a message from another with its identifier.
+            let whole = match !self.reads_bodies && self.passed.contains(&found.id()) {
                 true => tx.look_once(browser, &at_once.clone().browse(Browse::Current))?,
                 false => None,
             };
-            if !is_wanted(whole.as_ref().unwrap_or(&descriptor)) {
-                return Ok(None);
-            }
-            if self.seen.as_ref().is_some_and(|seen| !pass.noted.is_empty() || !seen.contains(&identity)) {
-                pass.noted.insert(identity);
-                return Ok(None);
-            }
-            match can_get {
-                true => get(tx, browser, &at_once.clone().under_cursor()),
-                false => get(tx, queue, &at_once.clone().same_as(identity.id, identity.correlation_id)),
+            match (is_wanted(whole.as_ref().unwrap_or(&found)), can_get) {
+                (false, _) => Ok(None),
+                (true, true) => get(tx, browser, &at_once.clone().under_cursor()),
+                (true, false) => get(tx, queue, &at_once.clone().same_as(found.id(), found.correlation_id())),
             }
         };
         match take() {
             Ok(Some(message)) => return Ok(Sighting::Taken(message)),
-            Err(error) if is_oversized(&error) && is_wanted(&descriptor) => {
-                return Ok(Sighting::Oversized(descriptor, error));
+            Err(error) if is_oversized(&error) && is_wanted(&found) => {
+                return Ok(Sighting::Oversized(found, error));
             }
             // Another reader was quicker.
-            Err(error) if is_oversized(&error) || error.is(Reason(mqi_sys::MQRC_NO_MSG_UNDER_CURSOR)) => {}
-            outcome => _ = outcome?,
-        }
-        pass.spent_skipping += began.elapsed();
-        if pass.noted.len() >= MOST_NOTED {
-            self.end_pass();
+            Err(error) if error.is(Reason(MQRC_NO_MSG_UNDER_CURSOR)) => {}
+            Err(error) if !is_oversized(&error) => return Err(error),
+            _ => _ = self.passed.insert(found.id()),
         }
         Ok(Sighting::NotYet)
     }

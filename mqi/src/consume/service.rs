@@ -5,14 +5,14 @@ use std::time::Duration;
 
 use super::answer::IntoReply;
 use super::backlog::hash;
-use super::crew::{Origin, open};
+use super::crew::{Origin, shared_input};
 use super::handlers;
 use super::health::HealthHandle;
 use super::rules::Rules;
 use super::step::Step;
 use crate::client::{Connection, Transaction};
 use crate::types::{
-    Address, BoxError, Cancel, ConnectOptions, Error, ErrorKind, GetOptions, Message, Result,
+    Address, BoxError, Cancel, ConnectOptions, Error, ErrorKind, GetOptions, Message, Reason, Result,
 };
 
 /// Handles the messages on a queue, and sends the replies that the handler gives, in the same unit of work.
@@ -56,14 +56,20 @@ pub(super) struct Settings {
     pub(super) gathers_first: bool,
     pub(super) grace: Duration,
     pub(super) abort: Cancel,
+    pub(super) last_call: Cancel,
     pub(super) rules: Rules,
 }
 
 impl Service {
     /// Opens the queue, shared.
     pub fn new(connection: Connection, queue: impl Into<Address>) -> Result<Self> {
-        let (queue, shutdown) = (open(&connection, queue.into(), "")?, connection.canceller().child());
-        let name = queue.name().into();
+        let (address, shutdown) = (queue.into(), connection.canceller().child());
+        let queue = match connection.open(address.clone(), &shared_input()) {
+            // A service that keeps an order will wait for it.
+            Err(error) if error.is(Reason::OBJECT_IN_USE) => None,
+            queue => Some(queue?),
+        };
+        let name = queue.as_ref().map_or(address, |queue| queue.name().into());
         Ok(Self::from_origin(Origin::Connected(connection, queue), name, shutdown))
     }
 
@@ -90,6 +96,7 @@ impl Service {
     }
 
     fn from_origin(origin: Origin, queue: Address, shutdown: Cancel) -> Self {
+        let abort = Cancel::new();
         let settings = Settings {
             queue,
             selector: String::new(),
@@ -99,7 +106,8 @@ impl Service {
             in_flight: 1,
             gathers_first: false,
             grace: Duration::from_secs(20),
-            abort: Cancel::new(),
+            last_call: abort.child(),
+            abort,
             rules: Rules::new(shutdown),
         };
         Self { origin, settings, on_overrun: None }
@@ -130,7 +138,7 @@ impl Service {
     /// Handles messages with the same key one at a time, in the order of the queue. One that fails holds back only
     /// the others of its key.
     ///
-    /// The service must have one worker, and be the queue's only reader.
+    /// The service must have one worker. It opens the queue exclusively, and waits while another program reads it.
     pub fn order_by<K: Hash>(self, key: impl Fn(&Message) -> K + Send + Sync + 'static) -> Self {
         self.with(|settings| settings.rules.key = Some(Arc::new(move |message| hash(key(message)))))
     }

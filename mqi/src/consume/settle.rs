@@ -1,5 +1,6 @@
 //! Carries out the decision about each message of a round. Every front end ends its rounds here.
 
+use std::collections::HashSet;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
@@ -93,6 +94,28 @@ impl Reader {
         }
     }
 
+    /// Makes a new round of the messages of a backed-out one that only need a commit. Returns whether it could.
+    pub(super) fn take_finished(
+        &self,
+        tx: &mut Transaction<'_>,
+        round: &mut Round,
+        options: &GetOptions,
+    ) -> Result<bool> {
+        let mut held_keys = HashSet::new();
+        round.jobs.retain(|job| {
+            let is_ready =
+                job.is_done() && job.is_finished && job.is_in_work && !held_keys.contains(&job.key);
+            held_keys.extend((!is_ready && job.key.is_some()).then_some(job.key));
+            is_ready
+        });
+        for job in &round.jobs {
+            if get_again(tx, &self.queue, &job.message, options, Duration::ZERO)?.is_none() {
+                return Ok(false);
+            }
+        }
+        Ok(!round.jobs.is_empty())
+    }
+
     /// Backs a message out again and again, until its count is clear of the next trap.
     fn pass_trap(&self, tx: &mut Transaction<'_>, job: &Job, options: &GetOptions, traps: Traps) {
         let (mut count, mut backouts) = (job.message.backout_count().saturating_add(1), 0);
@@ -118,7 +141,13 @@ impl Reader {
             }
             // It is moved when it is next seen.
             Ok(None) => {}
-            Err(error) if error.is_interruption() => self.rules.tell(Step::Interrupted { error: &error }),
+            Err(error) if error.is_interruption() => {
+                self.backlog(options, |backlog| {
+                    backlog.end_claim(Identity::of(request), |_| Some(Duration::ZERO));
+                    Some(())
+                });
+                self.rules.tell(Step::Interrupted { error: &error });
+            }
             Err(error) => {
                 self.backlog(options, |backlog| {
                     backlog.end_claim(Identity::of(request), |record| {

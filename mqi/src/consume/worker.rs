@@ -25,6 +25,8 @@ pub(crate) struct Shift<'a> {
     pub(crate) in_flight: usize,
     /// Cancelled when the work in hand has been given up.
     pub(crate) abort: &'a Cancel,
+    /// Cancelled halfway through the grace, after which no handler is started.
+    pub(crate) last_call: &'a Cancel,
 }
 
 pub(super) struct Worker<'a, H> {
@@ -113,9 +115,12 @@ impl<H: Handle> Worker<'_, H> {
     fn handle(&mut self, tx: &mut Transaction<'static>, round: &mut Round) {
         let jobs: Vec<_> = round.jobs.iter_mut().filter(|job| job.needs_handler()).collect();
         if !jobs.is_empty() && !tx.is_backed_out() {
-            let Settings { in_flight, abort, .. } = self.settings;
+            let Settings { in_flight, abort, last_call, .. } = self.settings;
             tx.lend(|work| {
-                (self.handle)(jobs, &Shift { work, reader: &self.reader, in_flight: *in_flight, abort })
+                (self.handle)(
+                    jobs,
+                    &Shift { work, reader: &self.reader, in_flight: *in_flight, abort, last_call },
+                )
             });
             self.reader.report(&mut round.jobs);
         }
@@ -130,9 +135,19 @@ impl<H: Handle> Worker<'_, H> {
         if self.settings.gathers_first {
             self.handle(tx, round);
         }
+        if !self.settle(tx, round, options)? && self.settings.rules.shutdown().is_cancelled() {
+            // There will be no later round to commit what was finished.
+            if self.reader.take_finished(tx, round, options)? {
+                self.settle(tx, round, options)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn settle(&self, tx: &mut Transaction<'static>, round: &mut Round, options: &GetOptions) -> Result<bool> {
         if round.jobs.iter().all(Job::is_done) && !tx.is_backed_out() {
             self.reader.answer(tx, &mut round.jobs);
         }
-        self.reader.settle(tx, round, options).map(drop)
+        self.reader.settle(tx, round, options)
     }
 }

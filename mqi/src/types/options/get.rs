@@ -218,6 +218,20 @@ impl GetOptions {
         Self::no_wait().unconverted().polling().replace(0, self.flags & MQGMO_COMPLETE_MSG)
     }
 
+    /// Browses the first message that the handle has not browsed in this way, or that has been got since.
+    pub(crate) fn marking(&self) -> Result<Self> {
+        let groups = MQGMO_ALL_MSGS_AVAILABLE
+            | MQGMO_ALL_SEGMENTS_AVAILABLE
+            | MQGMO_COMPLETE_MSG
+            | MQGMO_LOGICAL_ORDER;
+        match self.flags & groups {
+            0 => Ok(self.clone().replace(BROWSE, MQGMO_BROWSE_HANDLE)),
+            _ => {
+                Err(Error::invalid("MQ cannot mark messages that are read by group or joined from segments"))
+            }
+        }
+    }
+
     /// Whether a body is what [`as_stored`](Self::as_stored) gives, unless it needs converting.
     pub(crate) fn gives_as_stored(&self) -> bool {
         self.flags & MQGMO_PROPERTIES_IN_HANDLE != 0
