@@ -101,8 +101,14 @@ fn long_outage() -> Duration {
 fn outage(front_end: FrontEnd, cluster: &Cluster) {
     let good = numbered("good", 200);
     feed(cluster, &good);
-    let program = with_outage(front_end, cluster, long_outage(), || "the database is down".into());
+    let (began, was_noticed) = (Instant::now(), Cancel::new());
+    let noticed = was_noticed.clone();
+    let program = front_end.start(cluster.connect_options(), move |message, tx| {
+        let is_over = noticed.is_cancelled() && began.elapsed() > long_outage();
+        if is_over { forward(message, tx) } else { Err("the database is down".into()) }
+    });
     eventually(|| program.health.snapshot().paused_since.is_some());
+    was_noticed.cancel();
     assert!(program.health.snapshot().last_error.unwrap().contains("the database is down"));
     eventually(|| settled(cluster) == 200);
     assert_eq!((forwarded(cluster, 0), moved(cluster)), (good, vec![]));
@@ -118,11 +124,14 @@ fn relapse(front_end: FrontEnd, cluster: &Cluster) {
     let good = numbered("good", 100);
     feed(cluster, &good);
     let (calls, relapsed) = (AtomicUsize::new(0), std::sync::OnceLock::new());
-    let _program = front_end.start(cluster.connect_options(), move |message, tx| match calls.fetch_add(1, SeqCst) {
-        0..20 => Err("down".into()),
-        40.. if relapsed.get_or_init(Instant::now).elapsed() < Duration::from_secs(2) => Err("down again".into()),
-        _ => forward(message, tx),
-    });
+    let _program =
+        front_end.start(cluster.connect_options(), move |message, tx| match calls.fetch_add(1, SeqCst) {
+            0..20 => Err("down".into()),
+            40.. if relapsed.get_or_init(Instant::now).elapsed() < Duration::from_secs(2) => {
+                Err("down again".into())
+            }
+            _ => forward(message, tx),
+        });
     eventually(|| settled(cluster) == 100);
     assert_eq!((forwarded(cluster, 0), moved(cluster)), (good, vec![]));
 }
@@ -134,7 +143,11 @@ fn partial_outage(front_end: FrontEnd, cluster: &Cluster) {
     let (began, length) = (std::sync::OnceLock::new(), Duration::from_secs(3));
     let _program = front_end.start(cluster.connect_options(), move |message, tx| {
         let needs_it = message.text()?[5..].parse::<u32>()? % 20 != 19;
-        if needs_it && began.get_or_init(Instant::now).elapsed() < length { Err("down".into()) } else { forward(message, tx) }
+        if needs_it && began.get_or_init(Instant::now).elapsed() < length {
+            Err("down".into())
+        } else {
+            forward(message, tx)
+        }
     });
     eventually(|| settled(cluster) == 200);
     assert_eq!(moved(cluster), [""; 0]);

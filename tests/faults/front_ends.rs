@@ -64,8 +64,12 @@ pub(crate) struct Program {
 
 impl Drop for Program {
     fn drop(&mut self) {
+        let health = self.health.snapshot();
         self.stop.cancel();
-        _ = self.thread.take().map(thread::JoinHandle::join);
+        let ending = self.thread.take().map(thread::JoinHandle::join);
+        if thread::panicking() {
+            eprintln!("{health:?} ended with {ending:?}");
+        }
     }
 }
 

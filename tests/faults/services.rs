@@ -17,8 +17,7 @@ fn service(cluster: &Cluster) -> Service {
 
 fn feed(options: &ConnectOptions, queue: impl Into<Address>, messages: impl IntoIterator<Item = Message>) {
     let mut conn = options.connect().unwrap();
-    let (queue, mut tx) =
-        (conn.open_output(queue).unwrap(), conn.begin());
+    let (queue, mut tx) = (conn.open_output(queue).unwrap(), conn.begin());
     tx.put_all(&queue, messages).unwrap();
     tx.commit().unwrap();
 }
@@ -66,31 +65,44 @@ fn keys_keep_their_order_and_a_failing_message_holds_back_only_its_own() {
 #[test]
 fn a_key_keeps_its_order_wherever_the_link_is_cut() {
     let faults = [Fault::CutBefore, Fault::CutAfter, Fault::CutDuring(Duration::from_millis(200))];
-    side_by_side(faults.into_iter().flat_map(|fault| (0..4).map(move |first| (fault, first))), |(fault, first)| {
-        for target in (first..60).step_by(4) {
-            let cluster = single();
-            let keys = [0, 0, 0, 0, 1, 0, 0, 1, 0];
-            feed(&cluster.connect_options(), Q1, (0..).zip(keys).map(|(number, key)| vec![key, number].into()));
-            let service = Service::new(cluster.connect_options().retry(brisk()).connect().unwrap(), Q1).unwrap();
-            let (calls, tries) = (AtomicUsize::new(0), AtomicUsize::new(0));
-            cluster.intercept(move |call| {
-                let counts = matches!(call.verb, Verb::Get | Verb::Put1 | Verb::Commit | Verb::Back);
-                if counts && calls.fetch_add(1, SeqCst) == target { fault } else { Fault::Pass }
-            });
-            let handler = move |message: &Message, tx: &mut Transaction<'_>| {
-                if message.body() == [1, 4] && tries.fetch_add(1, SeqCst) < 2 {
-                    return Err(Failure::try_later("locked").into());
-                }
-                Ok(tx.put_one(Q2, message.body()).map(drop)?)
-            };
-            let running = service.in_flight(8).order_by(|m| m.body()[0]).spawn(|service| service.serve_in(handler));
-            eventually(|| cluster.depth("QM1", Q2) >= keys.len());
-            running.unwrap().stop().unwrap();
-            let mut output = Vec::from_iter(cluster.messages("QM1", Q2).into_iter().map(|message| message.body));
-            output.sort_by_key(|body| body[0]);
-            assert!(output.is_sorted() && output.len() == keys.len(), "{fault:?} at {target}: {output:?}");
-        }
-    });
+    side_by_side(
+        faults.into_iter().flat_map(|fault| (0..4).map(move |first| (fault, first))),
+        |(fault, first)| {
+            for target in (first..60).step_by(4) {
+                let cluster = single();
+                let keys = [0, 0, 0, 0, 1, 0, 0, 1, 0];
+                feed(
+                    &cluster.connect_options(),
+                    Q1,
+                    (0..).zip(keys).map(|(number, key)| vec![key, number].into()),
+                );
+                let service =
+                    Service::new(cluster.connect_options().retry(brisk()).connect().unwrap(), Q1).unwrap();
+                let (calls, tries) = (AtomicUsize::new(0), AtomicUsize::new(0));
+                cluster.intercept(move |call| {
+                    let counts = matches!(call.verb, Verb::Get | Verb::Put1 | Verb::Commit | Verb::Back);
+                    if counts && calls.fetch_add(1, SeqCst) == target { fault } else { Fault::Pass }
+                });
+                let handler = move |message: &Message, tx: &mut Transaction<'_>| {
+                    if message.body() == [1, 4] && tries.fetch_add(1, SeqCst) < 2 {
+                        return Err(Failure::try_later("locked").into());
+                    }
+                    Ok(tx.put_one(Q2, message.body()).map(drop)?)
+                };
+                let running =
+                    service.in_flight(8).order_by(|m| m.body()[0]).spawn(|service| service.serve_in(handler));
+                eventually(|| cluster.depth("QM1", Q2) >= keys.len());
+                running.unwrap().stop().unwrap();
+                let mut output =
+                    Vec::from_iter(cluster.messages("QM1", Q2).into_iter().map(|message| message.body));
+                output.sort_by_key(|body| body[0]);
+                assert!(
+                    output.is_sorted() && output.len() == keys.len(),
+                    "{fault:?} at {target}: {output:?}"
+                );
+            }
+        },
+    );
 }
 
 #[test]
@@ -99,11 +111,15 @@ fn keys_keep_their_order_among_random_postponements() {
         let cluster = Cluster::builder().latency(Duration::from_millis(2)).build().unwrap();
         feed(&cluster.connect_options(), Q1, keyed(3, 40));
         let random = Mutex::new(fastrand::Rng::with_seed(seed));
-        let handler = move |message: &Message, tx: &mut Transaction<'_>| match random.lock().unwrap().u8(..15) {
+        let handler = move |message: &Message, tx: &mut Transaction<'_>| match random.lock().unwrap().u8(..15)
+        {
             0 => Err(Failure::try_later("locked").into()),
             _ => Ok(tx.put_one(Q2, message.body()).map(drop)?),
         };
-        let _running = service(&cluster).in_flight(16).order_by(|m| m.body()[0]).spawn(|service| service.serve_in(handler));
+        let _running = service(&cluster)
+            .in_flight(16)
+            .order_by(|m| m.body()[0])
+            .spawn(|service| service.serve_in(handler));
         eventually(|| cluster.depth("QM1", Q2) == 120);
         let mut output = Vec::from_iter(cluster.messages("QM1", Q2).into_iter().map(|message| message.body));
         output.sort_by_key(|body| body[0]);
@@ -130,7 +146,9 @@ fn a_held_key_is_passed_once_and_a_second_service_stands_by() {
     }
     assert!(cluster.calls(Verb::Get) < 600, "{} gets", cluster.calls(Verb::Get));
     let (health, _second) = start("second");
-    eventually(|| health.snapshot().last_error.is_some_and(|error| error.contains("waits for the other reader")));
+    eventually(|| {
+        health.snapshot().last_error.is_some_and(|error| error.contains("waits for the other reader"))
+    });
     assert!(health.is_ready() && cluster.depth("QM1", Q2) == 10);
     first.stop().unwrap();
     eventually(|| cluster.depth("QM1", Q2) == 210);
@@ -223,7 +241,8 @@ fn a_selector_and_get_options_apply_and_the_handler_is_timed() {
 fn every_member_is_served_while_some_are_down_and_when_one_is_added() {
     let cluster = Cluster::uniform(3).unwrap();
     let members = ["QMGR1", "QMGR2", "QMGR3", "QMGR4"];
-    let fill = |member| feed(&cluster.connect_options_for(member), Address::remote("REQQ", member), keyed(5, 1));
+    let fill =
+        |member| feed(&cluster.connect_options_for(member), Address::remote("REQQ", member), keyed(5, 1));
     let drained = |member| _ = cluster.wait_until(|_| cluster.depth(member, "REQQ") == 0);
     members[..3].iter().for_each(|member| fill(member));
     cluster.kill("QMGR1");

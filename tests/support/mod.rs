@@ -13,10 +13,11 @@ pub(crate) const NO_WAIT: Duration = Duration::ZERO;
 
 #[track_caller]
 pub(crate) fn eventually(mut condition: impl FnMut() -> bool) {
-    let deadline = Instant::now() + PATIENCE;
+    let began = Instant::now();
     while !condition() {
-        assert!(Instant::now() < deadline, "the condition did not hold in time");
-        thread::sleep(Duration::from_millis(2));
+        assert!(began.elapsed() < PATIENCE, "the condition did not hold in time");
+        // Many long waits side by side must not starve what they wait for.
+        thread::sleep((began.elapsed() / 50).clamp(Duration::from_millis(2), Duration::from_millis(40)));
     }
 }
 

@@ -222,7 +222,8 @@ impl World {
                 let content = &message.content;
                 let is_marked = get.options.has(MQGMO_UNMARKED_BROWSE_MSG)
                     && handle.marks.get(&position) == Some(&content.md.BackoutCount);
-                let wanted = !is_marked && get.matches(position, &content.md) && handle.selector.selects(content);
+                let wanted =
+                    !is_marked && get.matches(position, &content.md) && handle.selector.selects(content);
                 (wanted && get.may_start_with(queue, position, &content.md))
                     .then(|| get.run_from(queue, position))?
             })
