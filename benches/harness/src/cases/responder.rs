@@ -141,6 +141,8 @@ pub fn with_backlog(
     let replies = connection.open_input(&backend.site.reply_queue)?;
     let request = Message::from(body).persistent().with_message_type(MessageType::REQUEST);
     fill(&mut connection, &requests, &request.with_reply_to(&backend.site.reply_queue)?, count)?;
+    // A service that keeps an order needs the queue to itself.
+    drop(requests);
     let sample = answer()?;
     drain(&mut connection, &replies, count).map(|()| sample)
 }
