@@ -194,7 +194,7 @@ impl Object {
 
     pub(super) fn close_for_good(&mut self, link: Link) -> Result<()> {
         if !link.is_connected() && self.close_options != MQCO_NONE {
-            let problem = format_args!(
+            let problem = format!(
                 "{} was closed during an outage; if it is permanent, it is left behind",
                 self.label()
             );
