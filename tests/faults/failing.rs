@@ -29,7 +29,7 @@ cases! {
     poison_does_not_block: lone_poison, rivals, much_poison, no_browse, same_identifiers;
     a_message_that_cannot_be_moved_delays_no_other: immovable, too_large_for_the_channel, failed_commit;
     a_rejected_message_is_moved_at_once_and_whole: reject;
-    a_message_that_crashes_the_program_is_moved_alone: crash;
+    a_message_that_crashes_the_program_is_moved_alone: crash, handed_over_at_a_trap;
 }
 
 fn numbered(prefix: &str, count: usize) -> Vec<String> {
@@ -344,4 +344,24 @@ fn crash(front_end: FrontEnd, cluster: &Cluster) {
         drop((restart, _program));
     }
     assert_eq!((forwarded(cluster, 0), moved(cluster)), (good, vec!["crash".to_owned()]));
+}
+
+/// Another program that steps over a trap shows the message, for a moment, with the count that a crash would leave.
+fn handed_over_at_a_trap(front_end: FrontEnd, cluster: &Cluster) {
+    feed(cluster, &["good"]);
+    let mut rival = cluster.connect_options().connect().unwrap();
+    let queue = rival.open_input(Q1).unwrap();
+    (0..14).for_each(|_| drop(rival.begin().get(&queue, NO_WAIT).unwrap().unwrap()));
+    let mut held = rival.begin();
+    held.get(&queue, NO_WAIT).unwrap().unwrap();
+    let _program = front_end.start(cluster.connect_options(), forward);
+    let readers = if let FrontEnd::Workers(workers) | FrontEnd::AsyncWorkers(workers) = front_end {
+        workers
+    } else {
+        1
+    };
+    eventually(|| cluster.status().connections().filter(|connection| connection.waiting).count() == readers);
+    held.back_out();
+    eventually(|| settled(cluster) == 1);
+    assert_eq!(texts(cluster, Q2), ["good"]);
 }

@@ -4,17 +4,18 @@
 //! in MQ, and a thread of this crate's gets its messages.
 
 use std::ops::{Deref, DerefMut};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, Weak};
 use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
 use super::job::Round;
-use super::reader::{Next, Reader};
+use super::reader::{Arrival, Next, Reader, SUSPECT_COUNT};
 use super::step::Step;
 use crate::client::{Trail, Transaction, Wait};
 use crate::types::{
-    BoxError, Cancel, Check, Error, ErrorKind, GetOptions, Message, Result, SLICE, Signal, contain, lock,
-    spawn, trace, wait_for,
+    BoxError, Browse, Cancel, Check, Error, ErrorKind, GetOptions, Message, OpenOptions, Result, SLICE,
+    Signal, contain, lock, spawn, trace, wait_for,
 };
 
 /// How often the thread looks at a queue that has nothing for it.
@@ -56,6 +57,8 @@ pub(super) struct Consumer {
     callback: Mutex<Box<Callback>>,
     gate: Mutex<Gate>,
     left: Signal,
+    /// Whether MQ is still delivering the suspects that lay on the queue at the start.
+    has_suspects: AtomicBool,
 }
 
 /// Whether the thread may run the callback, and whether it is.
@@ -71,7 +74,22 @@ pub(super) struct Gate {
 impl Consumer {
     pub(super) fn new(reader: Reader, options: GetOptions, callback: Box<Callback>) -> Self {
         let options = options.with_wait(Duration::ZERO).polling();
-        Self { reader, options, callback: Mutex::new(callback), gate: Mutex::default(), left: Signal::new() }
+        let peek = options.clone().browse(Browse::First).truncate_to(0).unconverted().without_properties();
+        let first = reader
+            .queue
+            .open_again(&OpenOptions::new().browse())
+            .and_then(|browser| browser.ok()?.get(peek).ok());
+        let has_suspects = first
+            .is_none_or(|first| first.is_some_and(|message| message.backout_count() >= SUSPECT_COUNT))
+            .into();
+        Self {
+            reader,
+            options,
+            callback: Mutex::new(callback),
+            gate: Mutex::default(),
+            left: Signal::new(),
+            has_suspects,
+        }
     }
 
     /// Runs on MQ's thread. An error means that the first message is too large to be delivered.
@@ -79,7 +97,14 @@ impl Consumer {
         match delivered {
             Ok((message, tx)) => {
                 let mut round = Round::default();
-                self.reader.admit(&mut round, message, &self.options, false);
+                let is_suspect = message.backout_count() >= SUSPECT_COUNT;
+                let was_there = self.has_suspects.fetch_and(is_suspect, Ordering::Relaxed);
+                self.reader.admit(
+                    &mut round,
+                    message,
+                    &self.options,
+                    if was_there { Arrival::AtRest } else { Arrival::Awaited },
+                );
                 self.finish(tx, &mut round);
             }
             Err(_) => self.reader.note_blocked(),

@@ -96,6 +96,8 @@ impl History {
         if job.succeeded {
             pace.note_success(job.taken, record.cohort.as_deref());
         }
+        // Only then have the messages behind it had their chance, whatever tries other programs have used.
+        let was_compared = record.first_failure.is_some() || threshold == 1;
         if outcome == Outcome::Failed {
             record.count_failure(&job.message, threshold, pace);
         }
@@ -106,7 +108,7 @@ impl History {
         let facts = Facts {
             tries: record.tries,
             threshold,
-            is_to_blame: !pace.was_lately_down() && (record.is_blamed || pace.may_guess()),
+            is_to_blame: !pace.was_lately_down() && (record.is_blamed || was_compared && pace.may_guess()),
             is_only_trouble: is_calm && round == 1 && job.key.is_none(),
             is_in_work: job.is_in_work,
         };

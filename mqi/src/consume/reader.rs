@@ -19,7 +19,7 @@ use crate::types::{Error, ErrorKind, GetOptions, Message, Reason, Result, lock};
 const NAP: Duration = Duration::from_millis(50);
 const NAP_FOR_PERMIT: Duration = Duration::from_millis(5);
 /// A stranger that has been backed out this often may be killing the program, so it is handled alone.
-const SUSPECT_COUNT: u32 = 3;
+pub(super) const SUSPECT_COUNT: u32 = 3;
 /// The most messages that a reader which cannot browse holds in order to reach one behind them.
 const MOST_HELD: usize = 100;
 
@@ -33,6 +33,22 @@ pub(crate) enum Next {
     Empty,
     /// Look again after this time.
     Later(Duration),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Arrival {
+    /// It was set aside, and has been asked for.
+    Due,
+    /// It was lying on its queue, as a crash leaves a message.
+    AtRest,
+    /// A rival may have just backed it out, on its way past a trap.
+    Awaited,
+}
+
+impl Arrival {
+    fn of(options: &GetOptions) -> Self {
+        if options.wait.is_zero() { Self::AtRest } else { Self::Awaited }
+    }
 }
 
 pub(crate) struct Reader {
@@ -174,7 +190,8 @@ impl Reader {
                 state.is_blocked = true;
                 Ok(Next::Later(Duration::ZERO))
             }
-            found => Ok(found?.map_or(Next::Empty, |message| self.admit(round, message, options, false))),
+            found => Ok(found?
+                .map_or(Next::Empty, |message| self.admit(round, message, options, Arrival::of(options)))),
         }
     }
 
@@ -220,7 +237,7 @@ impl Reader {
         let has_retried = state.has_retried;
         state.has_retried &= matches!(sighting, Sighting::NotYet);
         let look = match sighting {
-            Sighting::Taken(message) => return Ok(self.admit(round, message, options, false)),
+            Sighting::Taken(message) => return Ok(self.admit(round, message, options, Arrival::of(options))),
             Sighting::Oversized(message, error) => {
                 self.rules.tell(Step::NotRemoved { request: &message, error: &explain_oversized(error) });
                 let job = Job::new(message, None, true);
@@ -271,7 +288,8 @@ impl Reader {
         });
         Ok(Some(match found {
             Ok(Some(message)) => {
-                let look = self.admit(round, message, options, is_same);
+                let look =
+                    self.admit(round, message, options, if is_same { Arrival::Due } else { Arrival::AtRest });
                 state.has_retried = round.jobs.last().is_some_and(|job| job.largest_round == 1);
                 look
             }
@@ -287,7 +305,7 @@ impl Reader {
             && round.jobs.last().is_none_or(|job| job.outcome == Some(Outcome::Interrupted))
         {
             let Some(message) = (self.get)(tx, &self.queue, options)? else { break };
-            self.admit(round, message, options, false);
+            self.admit(round, message, options, Arrival::of(options));
         }
         Ok(if round.jobs.is_empty() { Next::Empty } else { Next::Found })
     }
@@ -298,13 +316,13 @@ impl Reader {
         round: &mut Round,
         message: Message,
         options: &GetOptions,
-        is_due: bool,
+        arrival: Arrival,
     ) -> Next {
         let (key, count) = (self.rules.key_of(&message), message.backout_count());
         let is_in_work = options.leaves_in_work(&message);
         let mut job = Job::new(message, key, is_in_work);
         self.backlog(options, |backlog| {
-            let is_kept_back = !is_due && is_in_work && backlog.keeps_back(&job.message, key);
+            let is_kept_back = arrival != Arrival::Due && is_in_work && backlog.keeps_back(&job.message, key);
             job.outcome = is_kept_back.then_some(Outcome::Interrupted);
             let record = backlog.brief(&mut job)?;
             match (&record.sentence, &record.finished) {
@@ -320,7 +338,8 @@ impl Reader {
         });
         if !job.is_known && count >= SUSPECT_COUNT {
             job.largest_round = 1;
-            if count >= Traps::FIRST_NEAR
+            if arrival == Arrival::AtRest
+                && count >= Traps::FIRST_NEAR
                 && self.threshold().is_ok_and(|threshold| Traps { threshold }.catches(count))
             {
                 job.outcome = Some(Outcome::Rejected);
