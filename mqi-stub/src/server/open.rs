@@ -23,7 +23,8 @@ pub(super) struct Handle {
     /// Whether this open created the queue.
     pub created: bool,
     pub cursor: Option<Position>,
-    /// The backout count of each message when this handle marked it. A get removes the mark, even if it is backed out.
+    /// The backout count of each message when this handle marked it. That a get removes the mark even
+    /// if it is backed out is unconfirmed.
     pub marks: HashMap<Position, MQLONG>,
     /// The descriptor of the last message got, for puts that pass its context on.
     pub saved_context: Option<MQMD>,

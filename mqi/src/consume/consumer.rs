@@ -74,7 +74,7 @@ pub(super) struct Gate {
 impl Consumer {
     pub(super) fn new(reader: Reader, options: GetOptions, callback: Box<Callback>) -> Self {
         let options = options.with_wait(Duration::ZERO).polling();
-        let peek = options.clone().browse(Browse::First).truncate_to(0).unconverted().without_properties();
+        let peek = options.clone().browse(Browse::First).descriptor_only();
         let first = reader
             .queue
             .open_again(&OpenOptions::new().browse())

@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use super::backlog::{Backlog, Identity, hash};
+use super::backlog::{Backlog, Identity, Record, hash};
 use super::decision::{Outcome, Traps};
 use super::health::{Desk, HealthHandle, Post};
 use super::history::Place;
@@ -109,6 +109,19 @@ impl Reader {
     ) -> Option<T> {
         let backlogs = &mut self.rules.health.board().history.backlogs;
         if backlogs.is_empty() { None } else { backlogs.get_mut(&self.place(options)).and_then(read) }
+    }
+
+    /// See [`Backlog::end_claim`].
+    pub(super) fn end_claim(
+        &self,
+        options: &GetOptions,
+        identity: Identity,
+        delay: impl FnOnce(&mut Record) -> Option<Duration>,
+    ) {
+        self.backlog(options, |backlog| {
+            backlog.end_claim(identity, delay);
+            Some(())
+        });
     }
 
     fn trouble(&self, options: &GetOptions, state: &State) -> Option<Trouble> {
@@ -273,19 +286,15 @@ impl Reader {
         let same = options.clone().with_wait(Duration::ZERO).same_as(identity.id, identity.correlation_id);
         let found = (self.get)(tx, &self.queue, &same);
         let is_same = matches!(&found, Ok(Some(message)) if Identity::of(message) == identity);
-        self.backlog(options, |backlog| {
-            match &found {
-                Ok(_) if is_same => {}
-                Err(error) if is_oversized(error) => {
-                    backlog.end_claim(identity, |record| Some(record.next_long_delay()))
-                }
-                Err(_) => backlog.end_claim(identity, |_| Some(Duration::ZERO)),
+        if !is_same {
+            self.end_claim(options, identity, |record| match &found {
+                Err(error) if is_oversized(error) => Some(record.next_long_delay()),
+                Err(_) => Some(Duration::ZERO),
                 // Another with its identifiers is in the way, and its key must go on waiting for it.
-                Ok(Some(_)) if self.rules.key.is_some() => backlog.end_claim(identity, |_| Some(NAP)),
-                Ok(_) => backlog.end_claim(identity, |_| None),
-            }
-            Some(())
-        });
+                Ok(Some(_)) if self.rules.key.is_some() => Some(NAP),
+                Ok(_) => None,
+            });
+        }
         Ok(Some(match found {
             Ok(Some(message)) => {
                 let look =

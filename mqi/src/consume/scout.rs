@@ -93,7 +93,7 @@ impl Scout {
             self.epoch = Some(epoch);
         }
         let (next, at_once) = (options.marking()?, options.clone().with_wait(std::time::Duration::ZERO));
-        let peek = next.clone().truncate_to(0).unconverted().without_properties();
+        let peek = next.clone().descriptor_only();
         let found = match get(tx, browser, if self.reads_bodies { &next } else { &peek }) {
             Err(error) if is_oversized(&error) => get(tx, browser, &peek),
             found => found,

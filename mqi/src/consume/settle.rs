@@ -142,21 +142,15 @@ impl Reader {
             // It is moved when it is next seen.
             Ok(None) => {}
             Err(error) if error.is_interruption() => {
-                self.backlog(options, |backlog| {
-                    backlog.end_claim(Identity::of(request), |_| Some(Duration::ZERO));
-                    Some(())
-                });
+                self.end_claim(options, Identity::of(request), |_| Some(Duration::ZERO));
                 self.rules.tell(Step::Interrupted { error: &error });
             }
             Err(error) => {
-                self.backlog(options, |backlog| {
-                    backlog.end_claim(Identity::of(request), |record| {
-                        // The handler gets it again, unless it may be the one that kills the program.
-                        record.sentence.take_if(|_| job.has_met_handler);
-                        record.next_count = record.next_count.saturating_add(1);
-                        Some(record.next_long_delay())
-                    });
-                    Some(())
+                self.end_claim(options, Identity::of(request), |record| {
+                    // The handler gets it again, unless it may be the one that kills the program.
+                    record.sentence.take_if(|_| job.has_met_handler);
+                    record.next_count = record.next_count.saturating_add(1);
+                    Some(record.next_long_delay())
                 });
                 self.rules.tell(Step::NotRemoved { request, error: &error });
             }

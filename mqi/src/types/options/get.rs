@@ -218,6 +218,11 @@ impl GetOptions {
         Self::no_wait().unconverted().polling().replace(0, self.flags & MQGMO_COMPLETE_MSG)
     }
 
+    /// For a browse that needs neither the body nor the properties.
+    pub(crate) fn descriptor_only(self) -> Self {
+        self.truncate_to(0).unconverted().without_properties()
+    }
+
     /// Browses the first message that the handle has not browsed in this way, or that has been got since.
     pub(crate) fn marking(&self) -> Result<Self> {
         let groups = MQGMO_ALL_MSGS_AVAILABLE
