@@ -18,8 +18,8 @@ pub struct Quirks {
     pub give_up_reason: i32,
     /// A client notices a break while idle. Otherwise it does so in its next call.
     pub idle_client_hears_break: bool,
-    /// A failed asynchronous put under syncpoint makes the commit fail with 2003.
-    pub failed_async_put_fails_commit: bool,
+    /// A selector's `JMSCorrelationID LIKE 'ID:ab%'` matches the start of a CorrelId. Otherwise it matches none.
+    pub selects_by_correlation_prefix: bool,
     /// A get whose buffer exceeds the channel's limit gives 2010, however small the message.
     pub oversized_get_buffer_fails: bool,
     /// MQRC_BNO_ERROR is a warning that comes with a connection. Otherwise the connect fails.
@@ -34,7 +34,7 @@ impl Default for Quirks {
             resends_interrupted_put: true,
             give_up_reason: MQRC_RECONNECT_FAILED,
             idle_client_hears_break: true,
-            failed_async_put_fails_commit: true,
+            selects_by_correlation_prefix: true,
             oversized_get_buffer_fails: true,
             bno_error_is_warning: false,
         }
@@ -52,7 +52,7 @@ impl Quirks {
             resends_interrupted_put: false,
             give_up_reason: MQRC_CONNECTION_BROKEN,
             idle_client_hears_break: false,
-            failed_async_put_fails_commit: false,
+            selects_by_correlation_prefix: false,
             oversized_get_buffer_fails: false,
             bno_error_is_warning: true,
         };

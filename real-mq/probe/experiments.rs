@@ -26,7 +26,7 @@ pub(crate) fn all(quirks: Quirks) -> Vec<Experiment> {
         resends_interrupted_put,
         give_up_reason,
         idle_client_hears_break,
-        failed_async_put_fails_commit,
+        selects_by_correlation_prefix,
         oversized_get_buffer_fails,
         bno_error_is_warning,
     } = quirks;
@@ -58,9 +58,19 @@ pub(crate) fn all(quirks: Quirks) -> Vec<Experiment> {
             idle_break,
         ),
         ask(
-            "Does a failed asynchronous put fail the commit?",
-            if failed_async_put_fails_commit { "MQPUT 0, MQCMIT 2003" } else { "MQPUT 0, MQCMIT 0" },
-            failed_asynchronous_put,
+            "Does a failed asynchronous put of a persistent message fail the commit?",
+            "MQPUT 0, MQCMIT 2003, MQSTAT 2051 on that queue",
+            |target| failed_asynchronous_put(target, MQPER_PERSISTENT),
+        ),
+        ask(
+            "Does one of a non-persistent message?",
+            "MQPUT 0, MQCMIT 0, MQSTAT 2051 on that queue",
+            |target| failed_asynchronous_put(target, MQPER_NOT_PERSISTENT),
+        ),
+        ask(
+            "What does a get give whose selector names a whole CorrelId, and one whose selector names its start?",
+            if selects_by_correlation_prefix { "0 and 0" } else { "0 and 2033" },
+            correlation_selectors,
         ),
         ask(
             "What does a get of a small message give, when its buffer exceeds the channel's limit?",
@@ -220,12 +230,28 @@ fn idle_break(target: &Target) -> Result {
     })
 }
 
-fn failed_asynchronous_put(target: &Target) -> Result {
-    let rig = Rig::new(target, Settings::PLAIN)?;
-    rig.subject.put(rig.queue, SYNCPOINT)?;
-    rig.owner.set(rig.owners_queue, MQIA_INHIBIT_PUT, MQQA_PUT_INHIBITED)?;
-    let put = reason(rig.subject.put(rig.queue, MQPMO_SYNCPOINT | MQPMO_ASYNC_RESPONSE));
-    Ok(format!("MQPUT {put}, MQCMIT {}", reason(rig.subject.commit())))
+fn failed_asynchronous_put(target: &Target, persistence: MQLONG) -> Result {
+    let Rig { subject, queue, owner, owners_queue, .. } = &Rig::new(target, Settings::PLAIN)?;
+    owner.set(*owners_queue, MQIA_INHIBIT_PUT, MQQA_PUT_INHIBITED)?;
+    let md = MQMD { Persistence: persistence, ..MQMD::DEFAULT };
+    let put = reason(subject.put_as(*queue, md, MQPMO_SYNCPOINT | MQPMO_ASYNC_RESPONSE, 1, MQHM_NONE));
+    let commit = reason(subject.commit());
+    let (failure, object) = subject.status(MQSTAT_TYPE_ASYNC_ERROR)?;
+    let object = if object == subject.name(*queue, MQCA_Q_NAME)? { "that queue" } else { &object };
+    Ok(format!("MQPUT {put}, MQCMIT {commit}, MQSTAT {failure} on {object}"))
+}
+
+fn correlation_selectors(target: &Target) -> Result {
+    let Rig { subject, queue, .. } = &Rig::new(target, Settings::PLAIN)?;
+    let name = subject.name(*queue, MQCA_Q_NAME)?;
+    let get = |selector: &str| -> Outcome<MQLONG> {
+        let md = MQMD { CorrelId: [0xAB; 24], Persistence: MQPER_NOT_PERSISTENT, ..MQMD::DEFAULT };
+        subject.put_as(*queue, md, NO_SYNCPOINT, 1, MQHM_NONE)?;
+        let selecting = subject.open_selecting(&name, MQOO_INPUT_AS_Q_DEF, selector);
+        Ok(reason(selecting.and_then(|(handle, _)| subject.get(handle, MQGMO_NO_SYNCPOINT).outcome)))
+    };
+    let whole = get(&format!("Root.MQMD.CorrelId = 0x\"{}\"", "ab".repeat(24)))?;
+    Ok(format!("{whole} and {}", get("JMSCorrelationID LIKE 'ID:abab%'")?))
 }
 
 fn oversized_buffer(target: &Target) -> Result {
@@ -246,9 +272,9 @@ fn faulty_balancing_options(target: &Target) -> Result {
 fn status_while_connected(target: &Target) -> Result {
     with_reconnection_and_without(target, |rig| {
         let (name, _) = rig.owner.queue_manager()?;
-        Ok(match rig.subject.name_in_reconnection_status() {
-            Ok(found) if found == name => "yes".to_owned(),
-            Ok(found) => format!("no ({found:?})"),
+        Ok(match rig.subject.status(MQSTAT_TYPE_RECONNECTION) {
+            Ok((_, found)) if found == name => "yes".to_owned(),
+            Ok((_, found)) => format!("no ({found:?})"),
             Err(refusal) => format!("no ({})", refusal.reason),
         })
     })

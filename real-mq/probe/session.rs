@@ -163,7 +163,21 @@ impl Session {
 
     /// The handle, and the queue's name. A model gives a new queue.
     pub(crate) fn open(&self, name: &str, options: MQLONG) -> Outcome<(MQHOBJ, String)> {
+        self.open_selecting(name, options, "")
+    }
+
+    pub(crate) fn open_selecting(
+        &self,
+        name: &str,
+        options: MQLONG,
+        selector: &str,
+    ) -> Outcome<(MQHOBJ, String)> {
         let mut od = MQOD { ObjectName: padded(name), DynamicQName: padded("MQI.TEST.*"), ..MQOD::DEFAULT };
+        if !selector.is_empty() {
+            od.Version = MQOD_VERSION_4;
+            od.SelectionString.VSPtr = selector.as_ptr().cast_mut().cast();
+            od.SelectionString.VSLength = selector.len() as MQLONG;
+        }
         let mut hobj = MQHO_UNUSABLE_HOBJ;
         call!(self, MQOPEN(self.hconn, void(&mut od), options, &mut hobj))?;
         Ok((hobj, trimmed(&od.ObjectName)))
@@ -208,7 +222,18 @@ impl Session {
         length: MQLONG,
         properties: MQHMSG,
     ) -> Outcome {
-        let mut md = MQMD { Persistence: MQPER_NOT_PERSISTENT, ..MQMD::DEFAULT };
+        let md = MQMD { Persistence: MQPER_NOT_PERSISTENT, ..MQMD::DEFAULT };
+        self.put_as(hobj, md, options, length, properties)
+    }
+
+    pub(crate) fn put_as(
+        &self,
+        hobj: MQHOBJ,
+        mut md: MQMD,
+        options: MQLONG,
+        length: MQLONG,
+        properties: MQHMSG,
+    ) -> Outcome {
         let mut pmo = MQPMO {
             Version: MQPMO_VERSION_3,
             Options: options,
@@ -247,10 +272,11 @@ impl Session {
         call!(self, MQBACK(self.hconn))
     }
 
-    pub(crate) fn name_in_reconnection_status(&self) -> Outcome<String> {
+    /// The reason and the object that MQSTAT reports.
+    pub(crate) fn status(&self, kind: MQLONG) -> Outcome<(MQLONG, String)> {
         let mut sts = MQSTS::DEFAULT;
-        call!(self, MQSTAT(self.hconn, MQSTAT_TYPE_RECONNECTION, void(&mut sts)))?;
-        Ok(trimmed(&sts.ObjectName))
+        call!(self, MQSTAT(self.hconn, kind, void(&mut sts)))?;
+        Ok((sts.Reason, trimmed(&sts.ObjectName)))
     }
 
     /// A message handle that holds these properties, each with eight bytes for a value.

@@ -66,6 +66,12 @@ impl ClusterBuilder {
         self
     }
 
+    /// `MAXUMSGS`, the most messages in one unit of work; 10,000 by default.
+    pub fn max_uncommitted(mut self, messages: usize) -> Self {
+        self.server.max_uncommitted = messages;
+        self
+    }
+
     /// The time that each round trip to a queue manager takes.
     pub fn latency(mut self, round_trip: Duration) -> Self {
         self.server.latency = round_trip;

@@ -135,7 +135,7 @@ impl World {
         let syncpoint = get.options.has(MQGMO_SYNCPOINT)
             || (get.options.has(MQGMO_SYNCPOINT_IF_PERSISTENT) && first.is_persistent());
         if syncpoint {
-            self.sessions[&session].unit.check_room()?;
+            self.check_room_in_unit(session)?;
         }
         let next = Successor::of(&content).filter(|_| get.options.has(MQGMO_LOGICAL_ORDER));
         let defaults = self.defaults(&self.sessions[&session].handles[&get.handle].object);

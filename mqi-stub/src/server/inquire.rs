@@ -26,7 +26,7 @@ impl World {
                 (MQIA_MAX_MSG_LENGTH, self.settings.max_message_length as MQLONG),
                 (MQIA_MAX_PRIORITY, 9),
                 (MQIA_MAX_HANDLES, 256),
-                (MQIA_MAX_UNCOMMITTED_MSGS, super::unit::MAX_UNCOMMITTED as MQLONG),
+                (MQIA_MAX_UNCOMMITTED_MSGS, self.settings.max_uncommitted as MQLONG),
                 (MQIA_MAX_PROPERTIES_LENGTH, MQPROP_UNRESTRICTED_LENGTH),
                 (MQIA_SYNCPOINT, MQSP_AVAILABLE),
                 (MQIA_DIST_LISTS, MQDL_NOT_SUPPORTED),

@@ -76,7 +76,7 @@ impl World {
 
     pub(super) fn open(&mut self, session: SessionId, number: MQHOBJ, open: &Open) -> Result<Opened> {
         self.check_quiescing(session, open.options)?;
-        let selector = Selector::parse(&open.selector)?;
+        let selector = Selector::parse(&open.selector, self.settings.quirks)?;
         let handle = Handle { selector, ..self.resolve(session, open)? };
         self.install(session, number, handle)
     }

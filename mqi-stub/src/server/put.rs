@@ -62,7 +62,8 @@ const CONTEXT_RIGHTS: [(MQLONG, MQLONG, MQLONG); 4] = [
 
 impl World {
     pub(super) fn put_asynchronously(&mut self, id: SessionId, put: Put) {
-        let spoils = put.options.has(MQPMO_SYNCPOINT) && self.settings.quirks.failed_async_put_fails_commit;
+        // The failure of a non-persistent message leaves the commit alone, and only MQSTAT tells of it.
+        let spoils = put.options.has(MQPMO_SYNCPOINT) && self.is_persistent(id, &put);
         let object = match &put.target {
             PutTarget::Handle(handle) => self.handle(id, *handle).map(|h| h.name.clone()).unwrap_or_default(),
             PutTarget::Once(open) => open.name.clone(),
@@ -79,13 +80,23 @@ impl World {
         }
     }
 
+    fn is_persistent(&mut self, session: SessionId, put: &Put) -> bool {
+        match put.content.md.Persistence {
+            MQPER_PERSISTENCE_AS_Q_DEF => self.put_target(session, put).is_ok_and(|handle| {
+                let defaults = self.defaults(&handle.object);
+                defaults.is_some_and(|queue| queue.integer(MQIA_DEF_PERSISTENCE) == MQPER_PERSISTENT)
+            }),
+            stated => stated == MQPER_PERSISTENT,
+        }
+    }
+
     pub(super) fn put(&mut self, session: SessionId, mut put: Put) -> Result<Accepted> {
         self.check_quiescing(session, put.options)?;
         let member = self.sessions[&session].member;
         let handle = self.put_target(session, &put)?;
         let syncpoint = put.options.has(MQPMO_SYNCPOINT);
         if syncpoint {
-            self.session(session).unit.check_room()?;
+            self.check_room_in_unit(session)?;
         }
         require(put.content.body.len() <= self.settings.max_message_length, MQRC_MSG_TOO_BIG_FOR_Q_MGR)?;
         self.set_context(session, &mut put)?;

@@ -162,7 +162,7 @@ impl World {
         request: &Subscribe,
     ) -> Result<SubscriptionId> {
         let topic = topic_string(&request.topic_object, &request.topic_string)?;
-        let selector = Selector::parse(&request.selector)?;
+        let selector = Selector::parse(&request.selector, self.settings.quirks)?;
         let durable = request.options.has(MQSO_DURABLE);
         let destination = if request.options.has(MQSO_MANAGED) {
             let kind = if durable { "DURABLE" } else { "NDURABLE" };

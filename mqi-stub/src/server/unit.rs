@@ -7,9 +7,6 @@ use super::routing::Parcel;
 use super::{COMMAND_QUEUE, MemberId, QueueId, SessionId, World};
 use crate::reason::{Result, require};
 
-/// MAXUMSGS.
-pub(super) const MAX_UNCOMMITTED: usize = 10_000;
-
 #[derive(Default)]
 pub(super) struct Unit {
     work: Vec<Work>,
@@ -31,13 +28,14 @@ impl Unit {
     pub(super) fn is_open(&self) -> bool {
         self.spoiled || !self.work.is_empty()
     }
-
-    pub(super) fn check_room(&self) -> Result<()> {
-        require(self.work.len() < MAX_UNCOMMITTED, MQRC_SYNCPOINT_LIMIT_REACHED)
-    }
 }
 
 impl World {
+    pub(super) fn check_room_in_unit(&self, session: SessionId) -> Result<()> {
+        let uncommitted = self.sessions[&session].unit.work.len();
+        require(uncommitted < self.settings.max_uncommitted, MQRC_SYNCPOINT_LIMIT_REACHED)
+    }
+
     /// Adds work to the session's unit, or with no syncpoint makes it final now.
     pub(super) fn record(&mut self, session: SessionId, work: Work, syncpoint: bool) {
         if syncpoint {

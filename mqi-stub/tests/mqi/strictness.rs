@@ -99,19 +99,28 @@ fn a_temporary_queue_refuses_persistent_messages_and_goes_with_its_handle() {
 }
 
 #[test]
-fn an_asynchronous_put_costs_no_round_trip_and_fails_later() {
-    let cluster = Cluster::single().unwrap();
-    cluster.define_queue(QueueDefinition::local("SMALL").max_depth(1));
-    let client = Client::new(&cluster, 0);
-    let queue = client.open_both_ways("SMALL");
-    let before = cluster.round_trips();
-    for _ in 0..3 {
-        client.put(queue, MQMD::DEFAULT, MQPMO_ASYNC_RESPONSE | MQPMO_SYNCPOINT, "").unwrap();
+fn a_failed_asynchronous_put_fails_the_commit_only_if_it_is_persistent() {
+    let small = QueueDefinition::local("SMALL").max_depth(1);
+    for (definition, persistence, commit, depth) in [
+        (small.clone(), MQPER_PERSISTENT, Err(MQRC_BACKED_OUT), 0),
+        (small.clone().persistent(), MQPER_PERSISTENCE_AS_Q_DEF, Err(MQRC_BACKED_OUT), 0),
+        (small.clone().persistent(), MQPER_NOT_PERSISTENT, Ok(()), 1),
+        (small, MQPER_PERSISTENCE_AS_Q_DEF, Ok(()), 1),
+    ] {
+        let cluster = Cluster::single().unwrap();
+        cluster.define_queue(definition);
+        let client = Client::new(&cluster, 0);
+        let (queue, md) =
+            (client.open_both_ways("SMALL"), MQMD { Persistence: persistence, ..MQMD::DEFAULT });
+        let before = cluster.round_trips();
+        for _ in 0..3 {
+            client.put(queue, md, MQPMO_ASYNC_RESPONSE | MQPMO_SYNCPOINT, "").unwrap();
+        }
+        assert_eq!(cluster.round_trips(), before);
+        assert_eq!((client.commit(), cluster.depth("QM1", "SMALL")), (commit, depth));
+        let status = client.status(MQSTAT_TYPE_ASYNC_ERROR);
+        assert_eq!((status.PutSuccessCount, status.PutFailureCount, status.Reason), (1, 2, MQRC_Q_FULL));
     }
-    assert_eq!(cluster.round_trips(), before);
-    assert_eq!(client.commit(), Err(MQRC_BACKED_OUT));
-    let status = client.status(MQSTAT_TYPE_ASYNC_ERROR);
-    assert_eq!((status.PutSuccessCount, status.PutFailureCount, status.Reason), (1, 2, MQRC_Q_FULL));
 }
 
 #[test]

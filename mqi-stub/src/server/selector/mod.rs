@@ -6,10 +6,10 @@ use std::cmp::Ordering;
 
 use mqi_sys::*;
 
-use crate::PropertyValue;
 use crate::property::canonical_name;
 use crate::reason::{Result, explain};
 use crate::wire::Content;
+use crate::{PropertyValue, Quirks};
 
 #[derive(Clone, Default)]
 pub(super) struct Selector(Option<Expression>);
@@ -19,6 +19,8 @@ enum Expression {
     Literal(Value),
     Property(String),
     Field(fn(&MQMD) -> Value),
+    /// `JMSCorrelationID`: the property if the message has it, and else the descriptor's field.
+    Correlation,
     Not(Box<Self>),
     IsNull(Box<Self>),
     Like(Box<Self>, Vec<Wildcard>),
@@ -49,13 +51,13 @@ enum Value {
 
 impl Selector {
     /// An empty selector selects everything.
-    pub(super) fn parse(text: &str) -> Result<Self> {
+    pub(super) fn parse(text: &str, quirks: Quirks) -> Result<Self> {
         if text.trim().is_empty() {
             return Ok(Self(None));
         }
         let invalid =
             |problem| explain(MQRC_SELECTOR_SYNTAX_ERROR, format_args!("{problem} in the selector {text:?}"));
-        parse::parse(text).map(|expression| Self(Some(expression))).map_err(invalid)
+        parse::parse(text, quirks).map(|expression| Self(Some(expression))).map_err(invalid)
     }
 
     pub(super) fn selects(&self, content: &Content) -> bool {
@@ -63,11 +65,17 @@ impl Selector {
     }
 }
 
+fn jms_id(id: &[u8; 24]) -> Value {
+    Value::Text(format!("ID:{}", hex::encode(id)))
+}
+
+fn property(content: &Content, name: &str) -> Option<Value> {
+    let found = content.properties.iter().find(|property| property.name == canonical_name(name))?;
+    Some((&found.value).into())
+}
+
 /// The descriptor fields that a selector may name.
 fn field(name: &str) -> Option<fn(&MQMD) -> Value> {
-    fn jms_id(id: &[u8; 24]) -> Value {
-        Value::Text(format!("ID:{}", hex::encode(id)))
-    }
     Some(match name {
         "JMSPriority" | "Root.MQMD.Priority" => |md| Value::Integer(md.Priority.into()),
         "JMSMessageID" => |md| jms_id(&md.MsgId),
@@ -97,10 +105,13 @@ impl Expression {
         let truth = match self {
             Self::Literal(value) => return value.clone(),
             Self::Field(read) => return read(&content.md),
-            Self::Property(name) => {
-                let property =
-                    content.properties.iter().find(|property| property.name == canonical_name(name));
-                return property.map_or(Value::Unknown, |property| (&property.value).into());
+            Self::Property(name) => return property(content, name).unwrap_or(Value::Unknown),
+            Self::Correlation => {
+                let in_descriptor =
+                    || (content.md.CorrelId != MQCI_NONE).then(|| jms_id(&content.md.CorrelId));
+                return property(content, "JMSCorrelationID")
+                    .or_else(in_descriptor)
+                    .unwrap_or(Value::Unknown);
             }
             Self::Arithmetic(left, operator, right) => {
                 return calculate(&value(left), *operator, &value(right)).unwrap_or(Value::Unknown);
@@ -193,18 +204,23 @@ pub(super) fn matches_pattern<T, P>(
     is_many: impl Fn(&P) -> bool,
     fits: impl Fn(&T, &P) -> bool,
 ) -> bool {
-    // Whether the pattern so far can match each prefix of the items.
-    let mut matched: Vec<_> = (0..=items.len()).map(|length| length == 0).collect();
-    for element in pattern {
-        if is_many(element) {
-            let first = matched.iter().position(|&matched| matched).unwrap_or(matched.len());
-            matched[first..].fill(true);
-        } else {
-            let longer = items.iter().zip(&matched).map(|(item, &before)| before && fits(item, element));
-            matched = [false].into_iter().chain(longer).collect();
+    // After a mismatch, only the latest element that stands for many has to take one more item.
+    let (mut item, mut element, mut latest_many) = (0, 0, None);
+    while item < items.len() {
+        match (pattern.get(element), &mut latest_many) {
+            (Some(many), _) if is_many(many) => {
+                element += 1;
+                latest_many = Some((item, element));
+            }
+            (Some(one), _) if fits(&items[item], one) => (item, element) = (item + 1, element + 1),
+            (_, Some((taken, next))) => {
+                *taken += 1;
+                (item, element) = (*taken, *next);
+            }
+            (_, None) => return false,
         }
     }
-    matched[items.len()]
+    pattern[element..].iter().all(is_many)
 }
 
 #[cfg(test)]
@@ -218,8 +234,12 @@ mod tests {
             Property::new("size", PropertyValue::Int16(7)),
             Property::new("urgent", PropertyValue::Boolean(true)),
         ];
-        let content = Content { md: MQMD { Priority: 4, ..MQMD::DEFAULT }, body: Vec::new(), properties };
-        Selector::parse(selector).map(|selector| selector.selects(&content))
+        let content = Content {
+            md: MQMD { Priority: 4, CorrelId: [0xAB; 24], ..MQMD::DEFAULT },
+            body: Vec::new(),
+            properties,
+        };
+        Selector::parse(selector, Quirks::default()).map(|selector| selector.selects(&content))
     }
 
     #[test]
@@ -230,6 +250,7 @@ mod tests {
             "colour LIKE '_t%!%' ESCAPE '!' AND colour NOT IN ('a', 'b')",
             "absent IS NULL AND (absent = 1 OR -size < -6)",
             "JMSPriority >= 4",
+            "JMSCorrelationID LIKE 'ID:abab%' AND JMSCorrelationID LIKE '%a_%b'",
         ] {
             assert_eq!(selects(selector), Ok(true), "{selector}");
         }

@@ -3,6 +3,7 @@
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 
 use super::{Expression, Value, Wildcard};
+use crate::Quirks;
 
 type Parsed<T = Expression> = Result<T, String>;
 
@@ -17,8 +18,8 @@ const COMPARISONS: [(&str, &[Ordering]); 6] = [
     (">", &[Greater]),
 ];
 
-pub(super) fn parse(text: &str) -> Parsed {
-    let mut parser = Parser { rest: text, depth: 0 };
+pub(super) fn parse(text: &str, quirks: Quirks) -> Parsed {
+    let mut parser = Parser { rest: text, depth: 0, quirks };
     let expression = parser.disjunction()?;
     if parser.rest.trim().is_empty() { Ok(expression) } else { parser.expected("the end") }
 }
@@ -26,6 +27,7 @@ pub(super) fn parse(text: &str) -> Parsed {
 struct Parser<'a> {
     rest: &'a str,
     depth: usize,
+    quirks: Quirks,
 }
 
 fn comparison(left: &Expression, accepted: &'static [Ordering], right: Expression) -> Expression {
@@ -114,7 +116,13 @@ impl<'a> Parser<'a> {
             self.require(")")?;
             Expression::Any(choices)
         } else if self.keyword("LIKE") {
-            Expression::Like(Box::new(left), self.pattern()?)
+            let text = match left {
+                Expression::Correlation if !self.quirks.selects_by_correlation_prefix => {
+                    Expression::Property("JMSCorrelationID".to_owned())
+                }
+                left => left,
+            };
+            Expression::Like(Box::new(text), self.pattern()?)
         } else if negated {
             return self.expected("BETWEEN, IN or LIKE");
         } else {
@@ -187,6 +195,8 @@ impl<'a> Parser<'a> {
             Expression::Literal(number.or_else(|_| self.expected("a number"))?)
         } else if let Ok(truth) = word.to_lowercase().parse() {
             Expression::Literal(Value::Boolean(truth))
+        } else if word == "JMSCorrelationID" {
+            Expression::Correlation
         } else if let Some(field) = super::field(word) {
             Expression::Field(field)
         } else if word.starts_with("Root.") || crate::property::is_keyword(word) {
