@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::thread;
 
-use mqi::{BoxError, RequestOptions, Requester, Responder};
+use mqi::{BoxError, Requester, Responder};
 
 fn main() -> Result<(), BoxError> {
     let stub = mqi_stub::Cluster::single()?;
@@ -12,12 +12,10 @@ fn main() -> Result<(), BoxError> {
     let square = |request: &mqi::Message| Ok(request.text()?.parse::<u32>()?.pow(2).to_string());
     let service = thread::spawn(move || responder.serve(square));
 
-    let conn = stub.connect_options().connect()?;
-    let mut requester =
-        Requester::with_options(&conn, "DEV.QUEUE.1", RequestOptions::new().max_in_flight(4))?;
+    let mut requester = Requester::connect(&stub.connect_options(), "DEV.QUEUE.1")?;
     let mut asked = BTreeMap::new();
-    for number in 1..=10 {
-        asked.insert(requester.send(number.to_string())?, number);
+    for (sent, number) in requester.send_all((1..=10).map(|number| number.to_string())).into_iter().zip(1..) {
+        asked.insert(sent?, number);
     }
     while let Some(reply) = requester.next_reply()? {
         println!("{} squared is {}", asked[&reply.request], reply.outcome?.text()?);

@@ -10,8 +10,7 @@ fn main() -> Result<(), BoxError> {
     let stop = responder.canceller();
     let service = thread::spawn(|| responder.serve(|request| Ok(request.text()?.to_uppercase())));
 
-    let conn = stub.connect_options().connect()?;
-    let reply = Requester::new(&conn, "DEV.QUEUE.1")?.request("ping")?;
+    let reply = Requester::connect(&stub.connect_options(), "DEV.QUEUE.1")?.request("ping")?;
     println!("{}", reply.text()?);
 
     stop.cancel();

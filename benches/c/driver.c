@@ -23,12 +23,11 @@ static char *body, *buffer;
         }                                                        \
     } while (0)
 
-static inline long put_and_get(const char *format, int with_properties) {
+static inline long put_and_get(int with_properties) {
     MQMD put_md = {MQMD_DEFAULT}, get_md = {MQMD_DEFAULT};
     MQPMO pmo = {MQPMO_DEFAULT};
     MQGMO gmo = {MQGMO_DEFAULT};
     MQLONG length;
-    memcpy(put_md.Format, format, MQ_FORMAT_LENGTH);
     put_md.CodedCharSetId = get_md.CodedCharSetId = UTF_8;
     pmo.Options = MQPMO_FAIL_IF_QUIESCING | MQPMO_NO_SYNCPOINT | MQPMO_SYNC_RESPONSE;
     gmo.Options = MQGMO_FAIL_IF_QUIESCING | MQGMO_SYNCPOINT_IF_PERSISTENT | MQGMO_CONVERT |
@@ -44,10 +43,16 @@ static inline long put_and_get(const char *format, int with_properties) {
     return length;
 }
 
-static long bytes(long round) { return put_and_get(MQFMT_NONE, 0); }
+static long bytes(long round) { return put_and_get(0); }
 
-/* Unlike the Rust drivers, this does not check that the text is UTF-8. */
-static long text(long round) { return put_and_get(MQFMT_STRING, 0); }
+static long persistent_put(long round) {
+    MQMD md = {MQMD_DEFAULT};
+    MQPMO pmo = {MQPMO_DEFAULT};
+    md.Persistence = MQPER_PERSISTENT;
+    pmo.Options = MQPMO_FAIL_IF_QUIESCING | MQPMO_NO_SYNCPOINT | MQPMO_SYNC_RESPONSE;
+    CALL(MQPUT, hconn, hobj, &md, &pmo, size, body);
+    return size;
+}
 
 #define NAME(text) {text, 0, 0, sizeof text - 1, UTF_8}
 static MQCHARV text_names[] = {NAME("tenant"), NAME("region"), NAME("channel")};
@@ -75,21 +80,17 @@ static void set_properties(long round) {
     for (int i = 0; i < 2; i++) set(&number_names[i], MQTYPE_INT32, sizeof number, &number);
 }
 
-static long fixed_properties(long round) {
+static long properties(long round) {
     char value[1024];
     MQLONG number;
-    long sum = put_and_get(MQFMT_NONE, 1);
+    set_properties(round);
+    long sum = put_and_get(1);
     for (int i = 0; i < 3; i++) sum += inquire(&text_names[i], MQTYPE_STRING, sizeof value, value);
     for (int i = 0; i < 2; i++) {
         inquire(&number_names[i], MQTYPE_INT32, sizeof number, &number);
         sum += number;
     }
     return sum;
-}
-
-static long properties(long round) {
-    set_properties(round);
-    return fixed_properties(round);
 }
 
 static long repeat(long (*step)(long), long count) {
@@ -133,18 +134,16 @@ static long long nanoseconds(void) {
 
 int main(int argc, char **argv) {
     const char *workload = argc == 4 ? argv[1] : "";
-    long (*step)(long) = !strcmp(workload, "bytes")              ? bytes
-                         : !strcmp(workload, "text")             ? text
-                         : !strcmp(workload, "properties")       ? properties
-                         : !strcmp(workload, "fixed-properties") ? fixed_properties
-                                                                 : NULL;
+    long (*step)(long) = !strcmp(workload, "bytes")        ? bytes
+                         : !strcmp(workload, "puts")       ? persistent_put
+                         : !strcmp(workload, "properties") ? properties
+                                                           : NULL;
     if (!step || !(body = malloc(size = atoi(argv[2]))) || !(buffer = malloc(size))) {
-        fputs("usage: bytes|text|properties|fixed-properties SIZE COUNT\n", stderr);
+        fputs("usage: bytes|puts|properties SIZE COUNT\n", stderr);
         return 1;
     }
     memset(body, 'm', size);
     connect_and_open();
-    set_properties(0);
     repeat(step, WARM_UP);
     long long start = nanoseconds();
     long checksum = measured_loop(step, atol(argv[3]));

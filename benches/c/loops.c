@@ -7,7 +7,6 @@ struct link {
     __typeof__(MQPUT) *put;
     __typeof__(MQPUT1) *put1;
     __typeof__(MQGET) *get;
-    __typeof__(MQSTAT) *stat;
     __typeof__(MQCMIT) *commit;
     MQHCONN hconn;
     MQHOBJ hobj;
@@ -20,19 +19,14 @@ struct link {
         if (completion != MQCC_OK) return reason;                      \
     } while (0)
 
-/* A failed put fails the commit, so MQSTAT is only needed to learn why. */
-MQLONG put_batch(struct link *link, char *body, MQLONG length, MQLONG count, MQLONG with_status) {
+/* A failed put of a persistent message fails the commit. */
+MQLONG put_batch(struct link *link, char *body, MQLONG length, MQLONG count) {
     for (MQLONG i = 0; i < count; i++) {
         MQMD md = {MQMD_DEFAULT};
         MQPMO pmo = {MQPMO_DEFAULT};
         md.Persistence = MQPER_PERSISTENT;
         pmo.Options = MQPMO_FAIL_IF_QUIESCING | MQPMO_SYNCPOINT | MQPMO_ASYNC_RESPONSE;
         CALL(put, link->hobj, &md, &pmo, length, body);
-    }
-    if (with_status) {
-        MQSTS status = {MQSTS_DEFAULT};
-        CALL(stat, MQSTAT_TYPE_ASYNC_ERROR, &status);
-        if (status.Reason != MQRC_NONE) return status.Reason;
     }
     CALL(commit);
     return MQRC_NONE;

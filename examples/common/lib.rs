@@ -22,4 +22,5 @@ pub use transcript::Transcript;
 #[doc = include_str!("../../docs/messages.md")]
 #[doc = include_str!("../../docs/reconnection.md")]
 #[doc = include_str!("../../docs/request-reply.md")]
+#[doc = include_str!("../../docs/sending.md")]
 mod manual {}

@@ -10,12 +10,12 @@ use axum::http::{HeaderMap, StatusCode};
 use axum::response::IntoResponse;
 use axum::routing::{get, post};
 use axum::{Json, Router};
-use mqi::aio::{Connection, Queue, Requester};
+use mqi::aio::{Connection, Producer, Requester};
 use mqi::{ConnectOptions, Format, Health, Message, ReplyQueue, RequestOptions, RetryPolicy};
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
-use crate::failure::Failure;
+use super::failure::Failure;
 
 /// The defaults are queues of IBM's developer container.
 #[derive(Clone, clap::Args)]
@@ -42,10 +42,8 @@ pub(crate) struct Settings {
 
 #[derive(Clone)]
 struct Gateway {
-    for_messages: Connection,
-    /// A connection of its own, so that waiting for replies holds up no put.
-    for_requests: Connection,
-    queue: Queue,
+    producer: Producer,
+    queue: String,
     requester: Requester,
     timeout: Duration,
     max_body: usize,
@@ -55,20 +53,19 @@ pub(crate) async fn router(options: ConnectOptions, settings: Settings) -> mqi::
     let Settings { queue, request_queue, marker_queue, model, timeout, max_body } = settings;
     // A planned restart is ridden out like a crash.
     let options = options.retry(RetryPolicy::new().wait_for_restart());
-    let for_messages = Connection::connect(&options.clone().exactly_once(marker_queue)).await?;
-    let queue = for_messages.open_output(queue).await?;
-
-    let for_requests = Connection::connect(&options).await?;
+    // A wrong name should stop the start, rather than fail each message.
+    Connection::connect(&options).await?.open_output(&queue).await?;
+    let producer = Producer::connect(&options.clone().exactly_once(marker_queue)).await?;
     // Requests are taken to be queries, which are safe to send again when a restart loses them.
     let requests = RequestOptions::new().replies(ReplyQueue::Temporary(model)).timeout(timeout).resend();
-    let requester = Requester::with_options(&for_requests, request_queue, requests).await?;
+    let requester = Requester::connect_with(&options, request_queue, requests).await?;
 
     Ok(Router::new()
         .route("/messages", post(put))
         .route("/requests", post(request))
         .route("/health", get(health))
         .layer(DefaultBodyLimit::max(max_body))
-        .with_state(Gateway { for_messages, for_requests, queue, requester, timeout, max_body }))
+        .with_state(Gateway { producer, queue, requester, timeout, max_body }))
 }
 
 async fn put(
@@ -76,9 +73,8 @@ async fn put(
     headers: HeaderMap,
     body: Result<Bytes, BytesRejection>,
 ) -> Result<impl IntoResponse, Failure> {
-    let (message, queue) = (gateway.message(&headers, body)?.persistent(), gateway.queue);
-    let put = gateway.for_messages.transaction(move |tx| tx.put(queue.blocking(), &message));
-    // Dropping the future backs the put out, unless its commit has begun.
+    let put = gateway.producer.send(&gateway.queue, gateway.message(&headers, body)?);
+    // Dropping the future withdraws the message, unless its commit has begun.
     let id = timeout(gateway.timeout, put).await.map_err(|_| Failure::timed_out(gateway.timeout))??;
     Ok((StatusCode::ACCEPTED, Json(json!({ "id": id.to_string() }))))
 }
@@ -98,7 +94,7 @@ async fn request(
 }
 
 async fn health(State(gateway): State<Gateway>) -> impl IntoResponse {
-    let (messages, requests) = (gateway.for_messages.health(), gateway.for_requests.health());
+    let (messages, requests) = (gateway.producer.health(), gateway.requester.health());
     let is_ready = messages.is_ready() && requests.is_ready();
     let status = if is_ready { StatusCode::OK } else { StatusCode::SERVICE_UNAVAILABLE };
     (status, Json(json!({ "messages": describe(messages), "requests": describe(requests) })))

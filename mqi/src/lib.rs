@@ -1,7 +1,7 @@
 //! A safe client for IBM MQ, over IBM's own client library.
 //!
 //! Start with [`ConnectOptions`]. A [`Connection`] opens [`Queue`]s and runs [`Transaction`]s, and recovers by
-//! itself from outages. [`Requester`], [`Service`] and [`Consumers`] are built on it.
+//! itself from outages. [`Producer`], [`Requester`], [`Service`] and [`Consumers`] are built on it.
 //!
 //! ```no_run
 //! use std::time::Duration;
@@ -35,6 +35,7 @@ mod consume;
 mod engine;
 #[cfg(doctest)]
 mod misuse;
+mod produce;
 mod request;
 mod types;
 mod verbs;
@@ -50,5 +51,6 @@ pub use consume::{
 pub use engine::{AsyncPuts, Events};
 /// IBM's constants and structures, for raw options, PCF and [`Connection::with_raw`].
 pub use mqi_sys as sys;
-pub use request::{Reply, ReplyQueue, RequestOptions, Requester, SendOptions, admin};
+pub use produce::{Destination, Producer, ProducerOptions, Receipt};
+pub use request::{Correlation, Reply, ReplyQueue, RequestOptions, Requester, SendOptions, admin};
 pub use types::*;

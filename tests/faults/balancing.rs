@@ -136,7 +136,9 @@ fn code_outranks_the_application_stanza_which_outranks_the_defaults() {
         (false, Some(40), false),
         "only a default timeout is inherited"
     );
-    assert_eq!(in_force(ini, "other", Some(Balancing::request_reply())), (true, Some(20), false));
+    assert_eq!(in_force(ini, "other", Some(Balancing::request_reply())), (true, None, false));
+    let inheriting = Balancing::request_reply().timeout(BalanceTimeout::Default);
+    assert_eq!(in_force(ini, "other", Some(inheriting)), (true, Some(20), false));
 }
 
 #[tokio::test]

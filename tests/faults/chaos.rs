@@ -78,15 +78,21 @@ fn no_persistent_message_is_lost_or_doubled() {
     let (stop_producing, stop_moving, produced, moved) =
         (Cancel::new(), Cancel::new(), AtomicU64::new(0), Arc::new(AtomicU64::new(0)));
 
-    let produce = |index| {
+    // Two threads share each of these, and two more have a connection each.
+    let grouped = [0, 1].map(|index| Producer::connect(&options("grouped", index).exactly_once(Q3)).unwrap());
+    let produce = |index: u64| {
         let mut conn = options("producer", index).exactly_once(Q3).connect().unwrap();
         let queue = conn.open_output(Q1).unwrap();
+        let mut send = |message: &Message| match grouped.get(index as usize / 2) {
+            Some(producer) => producer.send(Q1, message.clone()),
+            None => conn.transaction(|tx| tx.put(&queue, message)),
+        };
         while !stop_producing.wait(Duration::from_millis(
             u64::from(produced.load(Ordering::SeqCst) > moved.load(Ordering::SeqCst) + BACKLOG) * 5,
         )) {
             let message =
                 persistent(&produced.fetch_add(1, Ordering::SeqCst).to_string()).with_reply_to(DONE).unwrap();
-            while let Err(error) = conn.transaction(|tx| tx.put(&queue, &message)) {
+            while let Err(error) = send(&message) {
                 assert_eq!(error.kind(), ErrorKind::BackedOut, "{error}");
             }
         }
@@ -132,7 +138,7 @@ fn no_persistent_message_is_lost_or_doubled() {
 
     thread::scope(|scope| {
         let _stop_all = [StopOnDrop(&stop_producing), StopOnDrop(&stop_moving)];
-        let producers: Vec<_> = (0..4).map(|index| scope.spawn(move || produce(index))).collect();
+        let producers: Vec<_> = (0..6).map(|index| scope.spawn(move || produce(index))).collect();
         (0..4).for_each(|index| _ = scope.spawn(move || shift(options("mover", index))));
         let consumers: Vec<_> = (0..2).map(|index| consume(options("consumer", index))).collect();
         for index in 0..2 {

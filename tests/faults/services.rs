@@ -348,3 +348,25 @@ async fn a_cancelled_async_service_returns_on_a_silent_link() {
     let serving = tokio::time::timeout(PATIENCE, service.serve(async |_| Ok(())));
     tokio::join!(serving, silence).0.unwrap().unwrap();
 }
+
+#[test]
+fn a_handler_is_not_run_again_to_learn_why_its_reply_failed() {
+    let (cluster, runs) = (single(), Arc::new(AtomicUsize::new(0)));
+    let conn = cluster.connect_options().connect().unwrap();
+    conn.put_one(Q1, persistent("pay").with_reply_to("NO.SUCH.QUEUE").unwrap()).unwrap();
+    let (responder, counted) = (Responder::new(conn, Q1).unwrap(), Arc::clone(&runs));
+    let stop = responder.canceller();
+    let serving = std::thread::spawn(move || {
+        responder.serve_in(move |_, tx| {
+            counted.fetch_add(1, SeqCst);
+            tx.put_one(Q2, persistent("audit"))?;
+            Ok("paid")
+        })
+    });
+    eventually(|| !texts(&cluster, DEAD_LETTERS).is_empty());
+    stop.cancel();
+    serving.join().unwrap().unwrap();
+    let moved = cluster.connect_options().connect().unwrap().open_input(DEAD_LETTERS).unwrap();
+    let reason = moved.get(NO_WAIT).unwrap().unwrap().into_moved().unwrap().header.reason;
+    assert_eq!((runs.load(SeqCst), reason, cluster.depth("QM1", Q2)), (1, Reason::UNKNOWN_OBJECT_NAME, 0));
+}

@@ -129,6 +129,17 @@ fn an_exactly_once_producer() {
 }
 
 #[test]
+fn a_producer_with_group_commit() {
+    survives(|cluster, options| {
+        let producer = Producer::connect(&options.exactly_once(MARKERS)).unwrap();
+        let mut messages = own_messages(cluster).into_iter();
+        producer.send(Q2, messages.next().unwrap()).unwrap();
+        messages.for_each(|message| drop(producer.submit(Q2, message).unwrap()));
+        producer.flush().unwrap();
+    });
+}
+
+#[test]
 fn a_responder_single_and_batched() {
     for batch in [1, 8] {
         survives(|cluster, options| {
@@ -232,6 +243,16 @@ fn a_pipelined_requester() {
             );
         });
     }
+}
+
+#[test]
+fn a_batch_of_requests_with_a_shared_reply_queue() {
+    survives_asking(false, |cluster, options, requests| {
+        let shared = resending().replies(ReplyQueue::Shared(Q3.into()));
+        let mut requester = Requester::connect_with(&options, SERVICE, shared).unwrap();
+        let sent = requester.send_all(requests);
+        record_replies(cluster, sent.into_iter().rev().map(|id| requester.wait_for(id.unwrap()).unwrap()));
+    });
 }
 
 #[test]

@@ -23,6 +23,7 @@ const EXAMPLES: &[(&str, &str)] = &[
     ("pcf", "DEV.QUEUE.3 holds 0 of 5000\nnot empty: DEV.QUEUE.2"),
     ("pipelined_requests", "7 squared is 49"),
     ("pool", "20 orders on "),
+    ("producer", "20 payments, 1000 lines"),
     ("properties", "gift = Bool(true)\n10 widgets"),
     ("publish_subscribe", "live: 1.08\ndurable: 1.08\nlate: 1.08"),
     ("put_get", "got urgent\ngot routine"),

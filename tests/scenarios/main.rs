@@ -6,6 +6,7 @@ mod browsing;
 mod consumers;
 mod lane;
 mod messages;
+mod producer;
 mod properties;
 mod requester;
 mod responder;

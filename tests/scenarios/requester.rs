@@ -117,9 +117,10 @@ fn what_could_never_be_answered_is_refused() {
     let lane = Lane::new();
     let (conn, name) = (lane.connect(), lane.define([]));
     let mut requester = Requester::new(&conn, &name).unwrap();
-    let own_correlation =
-        Message::from("x").with_correlation_id(MessageId([1; 24])).with_report(Report::PASS_CORRELATION_ID);
-    for request in [Message::from("x").persistent(), own_correlation] {
+    let order = Message::from("x").with_correlation_id(MessageId::padded("ORDER-42").unwrap());
+    let order = order.with_report(Report::PASS_CORRELATION_ID);
+    requester.send(&order).unwrap();
+    for request in [Message::from("x").persistent(), order] {
         assert_eq!(requester.send(request).unwrap_err().kind(), ErrorKind::InvalidInput);
     }
     let not_a_model = RequestOptions::new().replies(ReplyQueue::Temporary(lane.define([])));

@@ -10,7 +10,7 @@ use std::time::Instant;
 pub type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 /// Enough for buffers to grow and symbols to be bound.
-const WARM_UP: usize = 4;
+pub const WARM_UP: usize = 4;
 
 pub const TEXT_PROPERTIES: [&str; 3] = ["tenant", "region", "channel"];
 pub const NUMBER_PROPERTIES: [&str; 2] = ["sequence", "amount"];

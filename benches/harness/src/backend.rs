@@ -14,7 +14,6 @@ use crate::sample::{Sample, read_clock};
 use crate::table::Target;
 
 pub const BODY: [u8; 1000] = [b'm'; 1000];
-pub static LARGE_BODY: [u8; 256_000] = [b'm'; 256_000];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {

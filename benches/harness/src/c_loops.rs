@@ -11,12 +11,12 @@ use crate::built;
 /// `struct link`.
 #[repr(C)]
 struct Link {
-    verbs: [*const (); 5],
+    verbs: [*const (); 4],
     connection: MQHCONN,
     queue: MQHOBJ,
 }
 
-type PutBatch = unsafe extern "C" fn(&Link, *const u8, MQLONG, MQLONG, MQLONG) -> MQLONG;
+type PutBatch = unsafe extern "C" fn(&Link, *const u8, MQLONG, MQLONG) -> MQLONG;
 type GetPutCommit = unsafe extern "C" fn(&Link, MQLONG) -> MQLONG;
 
 pub struct CLoops {
@@ -33,12 +33,12 @@ impl CLoops {
         Ok(Self { library, queue, connection })
     }
 
-    pub fn put_batch(&mut self, body: &[u8], count: usize, with_status: bool) -> Result<()> {
+    pub fn put_batch(&mut self, body: &[u8], count: usize) -> Result<()> {
         let (length, count) = (body.len().try_into()?, count.try_into()?);
         // SAFETY: the type is that of the C function.
         let put_batch = *unsafe { self.library.get::<PutBatch>("put_batch") }?;
         // SAFETY: it reads `length` bytes of the body.
-        self.lend(|link| unsafe { put_batch(link, body.as_ptr(), length, count, with_status.into()) })
+        self.lend(|link| unsafe { put_batch(link, body.as_ptr(), length, count) })
     }
 
     pub fn get_put_commit(&mut self, count: usize) -> Result<()> {
@@ -52,7 +52,7 @@ impl CLoops {
     fn lend(&mut self, job: impl FnOnce(&Link) -> MQLONG) -> Result<()> {
         let with_link = |raw: &mut mqi::RawConnection<'_>| {
             let mq = raw.verbs();
-            let verbs = [mq.MQPUT as _, mq.MQPUT1 as _, mq.MQGET as _, mq.MQSTAT as _, mq.MQCMIT as _];
+            let verbs = [mq.MQPUT as _, mq.MQPUT1 as _, mq.MQGET as _, mq.MQCMIT as _];
             raw.object(&self.queue).map(|queue| job(&Link { verbs, connection: raw.handle(), queue }))
         };
         // SAFETY: the loops close nothing, and commit their work. After a failure the connection is dropped.

@@ -42,6 +42,10 @@ impl Series {
         }
     }
 
+    pub fn round_trips(&self) -> Option<f64> {
+        self.median().round_trips
+    }
+
     /// Ratios are taken round by round, so that a busy spell hits both sides of each.
     fn cost_against(&self, other: &Self) -> f64 {
         median(self.0.iter().zip(&other.0).map(|(ours, other)| ours.seconds / other.seconds))

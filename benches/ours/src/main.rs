@@ -12,11 +12,7 @@ fn main() -> Result<()> {
     let bare = GetOptions::no_wait().without_properties();
     match job.workload.as_str() {
         "bytes" => bytes(&job, &open()?, &bare),
-        "bytes-default-get" => bytes(&job, &open()?, &GetOptions::no_wait()),
-        "bytes-new-message" => bytes_in_new_message(&job, &open()?),
-        "text" => text(&job, &open()?, &bare),
-        "properties" => properties(&job, &open()?, true),
-        "fixed-properties" => properties(&job, &open()?, false),
+        "properties" => properties(&job, &open()?),
         "queues" => {
             let connection = connect()?;
             in_turn(&job, || open_on(&connection), &bare)
@@ -59,15 +55,6 @@ fn bytes(job: &Job, queue: &Queue, options: &GetOptions) -> Result<()> {
     })
 }
 
-fn bytes_in_new_message(job: &Job, queue: &Queue) -> Result<()> {
-    let body = job.body();
-    job.repeat(|_| {
-        queue.put(body.as_bytes())?;
-        let message = queue.get(GetOptions::no_wait())?.ok_or("no message")?;
-        Ok(black_box(message.body()).len())
-    })
-}
-
 /// Here the job's size is the number of queues.
 fn in_turn(job: &Job, open: impl Fn() -> Result<Queue>, options: &GetOptions) -> Result<()> {
     let queues = (0..job.size).map(|_| open()).collect::<Result<Vec<_>>>()?;
@@ -80,26 +67,15 @@ fn in_turn(job: &Job, open: impl Fn() -> Result<Queue>, options: &GetOptions) ->
     })
 }
 
-fn text(job: &Job, queue: &Queue, options: &GetOptions) -> Result<()> {
-    let (body, mut message) = (job.body(), Message::default());
-    job.repeat(|_| {
-        queue.put(body.as_str())?;
-        get(queue, &mut message, options)?;
-        Ok(black_box(&*message.text()?).len())
-    })
-}
-
-fn properties(job: &Job, queue: &Queue, changing: bool) -> Result<()> {
+fn properties(job: &Job, queue: &Queue) -> Result<()> {
     let (mut outgoing, mut incoming) = (Message::from(job.body().into_bytes()), Message::default());
-    let (options, mut unset) = (GetOptions::no_wait(), true);
+    let options = GetOptions::no_wait();
     job.repeat(|round| {
-        if changing || std::mem::take(&mut unset) {
-            for name in TEXT_PROPERTIES {
-                outgoing.properties_mut().set(name, text_value(round));
-            }
-            for name in NUMBER_PROPERTIES {
-                outgoing.properties_mut().set(name, round as i32);
-            }
+        for name in TEXT_PROPERTIES {
+            outgoing.properties_mut().set(name, text_value(round));
+        }
+        for name in NUMBER_PROPERTIES {
+            outgoing.properties_mut().set(name, round as i32);
         }
         queue.put(&outgoing)?;
         get(queue, &mut incoming, &options)?;

@@ -1,7 +1,6 @@
 //! The workloads, written with the registry crate `mqi` as its README and recipes show: default features,
 //! a reused buffer, reused message handles, and typed properties asked for by name.
 
-use std::borrow::Cow;
 use std::hint::black_box;
 
 use mqi::connection::{AsConnection, Credentials};
@@ -35,9 +34,8 @@ fn main() -> Result<()> {
     let queue = Object::open(&connection, &(QueueName(site.queue.parse()?), access)).warn_as_error()?;
     match job.workload.as_str() {
         "bytes" => bytes(&job, &queue),
-        "text" => text(&job, &queue),
-        "properties" => properties(&job, &connection, &queue, true),
-        "fixed-properties" => properties(&job, &connection, &queue, false),
+        "puts" => puts(&job, &queue),
+        "properties" => properties(&job, &connection, &queue),
         other => Err(format!("no workload {other}").into()),
     }
 }
@@ -51,37 +49,24 @@ fn bytes(job: &Job, queue: &Object<impl AsConnection>) -> Result<()> {
     })
 }
 
-fn text(job: &Job, queue: &Object<impl AsConnection>) -> Result<()> {
-    let (body, mut buffer) = (job.body(), vec![0u8; job.size]);
+fn puts(job: &Job, queue: &Object<impl AsConnection>) -> Result<()> {
+    let body = job.body();
     job.repeat(|_| {
-        queue.put_message(&PUT, body.as_str()).warn_as_error()?;
-        let message = queue.get_string(&(BARE_GET, CONVERT), &mut *buffer).warn_as_error()?;
-        let text: Cow<str> = message.ok_or("no message")?.try_into()?;
-        Ok(black_box(&*text).len())
+        queue.put_message(&(PUT, constants::MQPER_PERSISTENT), &(body.as_bytes(), BINARY)).warn_as_error()?;
+        Ok(job.size)
     })
 }
 
-fn properties<C: AsConnection + Copy>(
-    job: &Job,
-    connection: C,
-    queue: &Object<C>,
-    changing: bool,
-) -> Result<()> {
-    let (body, mut buffer, mut unset) = (job.body(), vec![0u8; job.size], true);
+fn properties<C: AsConnection + Copy>(job: &Job, connection: C, queue: &Object<C>) -> Result<()> {
+    let (body, mut buffer) = (job.body(), vec![0u8; job.size]);
     let mut outgoing = Properties::new(connection, MQCMHO::default())?;
     let mut incoming = Properties::new(connection, MQCMHO::default())?;
     job.repeat(|round| {
-        if changing || std::mem::take(&mut unset) {
-            for name in TEXT_PROPERTIES {
-                outgoing
-                    .set_property(name, text_value(round), constants::MQSMPO_SET_FIRST)
-                    .warn_as_error()?;
-            }
-            for name in NUMBER_PROPERTIES {
-                outgoing
-                    .set_property(name, &(round as MQLONG), constants::MQSMPO_SET_FIRST)
-                    .warn_as_error()?;
-            }
+        for name in TEXT_PROPERTIES {
+            outgoing.set_property(name, text_value(round), constants::MQSMPO_SET_FIRST).warn_as_error()?;
+        }
+        for name in NUMBER_PROPERTIES {
+            outgoing.set_property(name, &(round as MQLONG), constants::MQSMPO_SET_FIRST).warn_as_error()?;
         }
         queue.put_message(&(PUT, &mut outgoing), &(body.as_bytes(), BINARY)).warn_as_error()?;
         let data = queue.get_data(&(GET, CONVERT, &mut incoming), &mut buffer).warn_as_error()?;

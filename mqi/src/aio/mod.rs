@@ -9,7 +9,8 @@
 //! | a put, an acknowledgement or a commit | it may still take effect, whole |
 //! | any other call of a [`Transaction`] | the whole transaction is backed out |
 //! | [`Connection::transaction`] | it is backed out, unless its commit has begun |
-//! | a request | it may still be sent, and its reply is discarded |
+//! | [`Producer::send`] | the message is withdrawn, unless its commit has begun |
+//! | a request | it may still be sent; its place is freed, and its reply is discarded |
 //! | [`Service::serve`] | its handlers are dropped, and their messages backed out |
 //!
 //! ```no_run
@@ -29,6 +30,7 @@ mod handlers;
 mod offload;
 #[cfg(feature = "pool")]
 mod pool;
+mod producer;
 mod queue;
 mod requester;
 mod service;
@@ -38,6 +40,7 @@ pub use connection::Connection;
 pub use delivery::Delivery;
 #[cfg(feature = "pool")]
 pub use pool::{Manager, Pool, PoolError, pool};
+pub use producer::{Producer, Receipt};
 pub use queue::Queue;
 pub use requester::Requester;
 pub use service::{Responder, Service};

@@ -1,18 +1,25 @@
 use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-use tokio::sync::mpsc::{self, error::TryRecvError};
-use tokio::sync::oneshot;
+use tokio::sync::{mpsc, oneshot};
 
 use super::Connection;
+use super::connection::connect_then;
 use super::offload::unless;
 use crate::request::Requester as Blocking;
 use crate::request::{RequestOptions, SendOptions, no_reply_in};
-use crate::types::{Address, Error, ErrorKind, Message, MessageId, Result, spawn, trace};
+use crate::types::{
+    Address, ConnectOptions, Error, ErrorKind, Health, Message, MessageId, Result, spawn, trace,
+};
 
 /// While replies are awaited, a new request waits for a get of at most this long.
 const SHORTEST_WAIT: Duration = Duration::from_millis(1);
 const LONGEST_WAIT: Duration = Duration::from_millis(32);
+/// While replies are there to be read, new requests gather for at most this many of them.
+const MOST_REPLIES_FIRST: usize = 32;
 
 /// A [`Requester`](crate::Requester) that any number of tasks use at once. Its clones share it.
 ///
@@ -21,18 +28,52 @@ const LONGEST_WAIT: Duration = Duration::from_millis(32);
 pub struct Requester {
     requests: mpsc::Sender<Request>,
     timeout: Duration,
+    /// Set by each caller that gives up.
+    has_leavers: Arc<AtomicBool>,
     connection: Connection,
+}
+
+/// A caller's wait for its reply.
+struct Waiting<'a> {
+    outcome: oneshot::Receiver<Result<Message>>,
+    has_leavers: &'a AtomicBool,
+}
+
+impl Drop for Waiting<'_> {
+    fn drop(&mut self) {
+        if !self.outcome.is_terminated() {
+            self.outcome.close();
+            self.has_leavers.store(true, Ordering::Release);
+        }
+    }
 }
 
 struct Request {
     message: Message,
     options: SendOptions,
+    start: Instant,
+    timeout: Duration,
     caller: trace::Caller,
     reply: oneshot::Sender<Result<Message>>,
 }
 
 impl Requester {
-    /// Opens the request queue and a temporary reply queue.
+    /// See [`crate::Requester::connect`].
+    pub async fn connect(options: &ConnectOptions, queue: impl Into<Address>) -> Result<Self> {
+        Self::connect_with(options, queue, RequestOptions::new()).await
+    }
+
+    /// Like [`connect`](Self::connect), with options for the requests.
+    pub async fn connect_with(
+        options: &ConnectOptions,
+        queue: impl Into<Address>,
+        requests: RequestOptions,
+    ) -> Result<Self> {
+        let connection = connect_then(&options.for_requester(), Ok).await?;
+        Self::with_options(&connection.into(), queue, requests).await
+    }
+
+    /// Opens the request queue and a temporary reply queue, on a connection that it may share.
     pub async fn new(connection: &Connection, queue: impl Into<Address>) -> Result<Self> {
         Self::with_options(connection, queue, RequestOptions::new()).await
     }
@@ -43,16 +84,24 @@ impl Requester {
         queue: impl Into<Address>,
         options: RequestOptions,
     ) -> Result<Self> {
-        let address = queue.into();
+        let (address, has_leavers) = (queue.into(), Arc::<AtomicBool>::default());
+        let watched = Arc::clone(&has_leavers);
         let start = move |connection: &crate::client::Connection| {
             let (backlog, timeout) = (options.max_in_flight.min(1024), options.timeout);
             let requester = Blocking::with_options(connection, address, options)?;
             let (sender, requests) = mpsc::channel(backlog);
-            spawn("mqi-requester", move || Pump { requester, requests, callers: HashMap::new() }.run())?;
+            spawn("mqi-requester", move || {
+                Pump { requester, requests, callers: HashMap::new(), has_leavers: watched }.run()
+            })?;
             Ok((sender, timeout))
         };
         let (requests, timeout) = connection.call(ErrorKind::Transient, start).await?;
-        Ok(Self { requests, timeout, connection: connection.clone() })
+        Ok(Self { requests, timeout, has_leavers, connection: connection.clone() })
+    }
+
+    /// A snapshot of its connection.
+    pub fn health(&self) -> Health {
+        self.connection.health()
     }
 
     /// Sends a request and waits for its reply.
@@ -62,14 +111,20 @@ impl Requester {
 
     /// Like [`request`](Self::request), with options.
     pub async fn request_with(&self, message: impl Into<Message>, options: SendOptions) -> Result<Message> {
-        let gone = || Error::new(ErrorKind::Closed, "the requester's thread has ended");
+        let gone = || {
+            Error::new(
+                ErrorKind::Closed,
+                "the requester's thread has ended; the request may still be handled",
+            )
+        };
         let (timeout, start) = (options.timeout.unwrap_or(self.timeout), Instant::now());
         let exchange = async {
             let room = self.requests.reserve().await.map_err(|_| gone())?;
             let (reply, outcome) = oneshot::channel();
-            let options = options.timeout(timeout.saturating_sub(start.elapsed()));
-            room.send(Request { message: message.into(), options, caller: trace::Caller::current(), reply });
-            outcome.await.map_err(|_| gone())?
+            let (message, caller) = (message.into(), trace::Caller::current());
+            room.send(Request { message, options, start, timeout, caller, reply });
+            let mut waiting = Waiting { outcome, has_leavers: &self.has_leavers };
+            (&mut waiting.outcome).await.map_err(|_| gone())?
         };
         let silence = async {
             let error = self.connection.silence().await;
@@ -77,7 +132,7 @@ impl Requester {
         };
         tokio::time::timeout(timeout, unless(silence, exchange))
             .await
-            .unwrap_or_else(|_| Err(no_reply_in(timeout)))
+            .unwrap_or_else(|_| Err(no_reply_in(timeout, None)))
     }
 }
 
@@ -85,54 +140,70 @@ struct Pump {
     requester: Blocking,
     requests: mpsc::Receiver<Request>,
     callers: HashMap<MessageId, (oneshot::Sender<Result<Message>>, trace::Pending)>,
+    has_leavers: Arc<AtomicBool>,
 }
 
 impl Pump {
     fn run(mut self) {
-        let mut last_sent = Instant::now();
-        loop {
-            // Each turn sends what is there, and then makes at least one get.
-            for _ in 0..self.requests.len().max(1) {
-                if !self.requester.has_room() {
-                    break;
+        // How many were in flight after the last sending, and when that was.
+        let (mut last_sent, mut may_have_more) = ((0, Instant::now()), false);
+        while !self.requests.is_closed() {
+            self.free_places();
+            let in_flight = self.requester.in_flight();
+            // Requests are cheaper in batches, and gain nothing by passing the replies that wait to be read.
+            let replies_read = last_sent.0 - in_flight;
+            let may_gather =
+                may_have_more && self.requests.len() < in_flight && replies_read < MOST_REPLIES_FIRST;
+            if in_flight == 0 || !self.requests.is_empty() && !may_gather {
+                let first = if in_flight == 0 { self.requests.blocking_recv() } else { None };
+                if self.send(first) {
+                    last_sent = (self.requester.in_flight(), Instant::now());
                 }
-                let request = match self.requester.in_flight() {
-                    0 => self.requests.blocking_recv().ok_or(TryRecvError::Disconnected),
-                    _ => self.requests.try_recv(),
-                };
-                match request {
-                    Ok(request) => self.send(request),
-                    Err(TryRecvError::Empty) => break,
-                    Err(TryRecvError::Disconnected) => return,
-                }
-                last_sent = Instant::now();
-                self.hand_out();
-            }
-            if self.requests.is_closed() {
-                return;
             }
             // The longer it has been quiet, the less likely is another request.
-            if let Err(error) =
-                self.requester.advance((last_sent.elapsed() / 4).clamp(SHORTEST_WAIT, LONGEST_WAIT))
-            {
-                self.requester.fail_all(&error);
-            }
+            let wait = match may_gather && !self.requests.is_empty() {
+                true => Duration::ZERO,
+                false => (last_sent.1.elapsed() / 4).clamp(SHORTEST_WAIT, LONGEST_WAIT),
+            };
+            may_have_more = self
+                .requester
+                .advance(wait)
+                .inspect_err(|error| self.requester.fail_all(error))
+                .unwrap_or(false);
             self.hand_out();
         }
     }
 
-    fn send(&mut self, request: Request) {
-        if request.reply.is_closed() {
-            return;
+    fn free_places(&mut self) {
+        if self.has_leavers.swap(false, Ordering::Acquire) {
+            for (request, _) in self.callers.extract_if(|_, (caller, _)| caller.is_closed()) {
+                self.requester.abandon(request);
+            }
         }
-        let (outcome, span) = request.caller.resume(|| {
-            let span = trace::request(|| self.requester.target_name());
-            (self.requester.send_with(&request.message, request.options), span.leave())
-        });
-        match outcome {
-            Ok(id) => drop(self.callers.insert(id, (request.reply, span))),
-            Err(error) => drop(request.reply.send(span.enter().finish(Err(error), |_| None))),
+    }
+
+    /// Sends what is waiting, as far as there is room. Returns whether there was any.
+    fn send(&mut self, first: Option<Request>) -> bool {
+        let room = self.requester.room();
+        let waiting = first.into_iter().chain(std::iter::from_fn(|| self.requests.try_recv().ok()));
+        let (mut callers, mut drafts) = (Vec::new(), Vec::new());
+        for request in waiting.filter(|request| !request.reply.is_closed()).take(room) {
+            let options = request.options.timeout(request.timeout.saturating_sub(request.start.elapsed()));
+            let span = request.caller.resume(|| {
+                let span = trace::request(|| self.requester.target_name());
+                drafts.push(self.requester.prepare(request.message, options));
+                span.leave()
+            });
+            callers.push((request.reply, span));
         }
+        for (sent, (caller, span)) in self.requester.launch(drafts).into_iter().zip(callers) {
+            match sent {
+                Ok(id) => drop(self.callers.insert(id, (caller, span))),
+                Err(error) => drop(caller.send(span.enter().finish(Err(error), |_| None))),
+            }
+        }
+        self.hand_out();
+        room > 0
     }
 
     fn hand_out(&mut self) {

@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use super::ledger::Ledger;
 use super::object::Source;
-use super::put::{Destination, put};
+use super::put::{Via, put};
 use crate::client::{PutOptions, Queue, Watch};
 use crate::engine::{AsyncPuts, Events, Holder, SharedCore, UnitOfWork, User, Wait};
 use crate::types::{
@@ -65,7 +65,7 @@ impl Connection {
         payload: impl Payload,
         options: &PutOptions<'_>,
     ) -> Result<MessageId> {
-        put(&self.core, Destination::Named(&queue.into()), &payload.parts(), options, None, &Wait::new())
+        put(&self.core, Via::Named(&queue.into()), &payload.parts(), options, None, &Wait::new())
     }
 
     /// Counts the [asynchronous](PutOptions::asynchronous) puts made outside a transaction since the last call.

@@ -21,21 +21,6 @@ impl Queue {
 
     /// Like [`get`](Self::get), but fills `message` and reuses its memory. Returns whether there was a message.
     pub fn get_into(&self, message: &mut Message, options: &GetOptions) -> Result<bool> {
-        self.get_alone(message, options, |wait| self.core.hold_work(Holder::Call, wait))
-    }
-
-    /// Like [`get`](Self::get), but fails at once with `Transient` whenever someone else has the unit of work.
-    pub(crate) fn get_if_work_is_free(&self, options: &GetOptions) -> Result<Option<Message>> {
-        let in_use = || Error::new(ErrorKind::Transient, "the unit of work is in use");
-        into_new(|message| self.get_alone(message, options, |_| self.core.try_hold_work().ok_or_else(in_use)))
-    }
-
-    fn get_alone(
-        &self,
-        message: &mut Message,
-        options: &GetOptions,
-        hold: impl Fn(&Wait) -> Result<UnitOfWork>,
-    ) -> Result<bool> {
         // MQ joins segments only under an unconditional syncpoint option.
         let syncpoint = if options.flags & MQGMO_COMPLETE_MSG == 0 {
             MQGMO_SYNCPOINT_IF_PERSISTENT
@@ -46,7 +31,7 @@ impl Queue {
             if !options.needs_unit_of_work() {
                 return self.look(message, options, None, wait);
             }
-            let work = hold(wait)?;
+            let work = self.core.hold_work(Holder::Call, wait)?;
             again_if_backed_out(
                 || {
                     let found = self.look(message, options, Some((&work, syncpoint)), wait)?;
@@ -54,6 +39,25 @@ impl Queue {
                 },
                 || work.start_over(),
             )
+        })
+    }
+
+    /// Gets into the unit of work, which `held` keeps while it has something to commit.
+    ///
+    /// It fails at once with `Transient` whenever someone else has the unit of work.
+    pub(crate) fn get_if_work_is_free(
+        &self,
+        options: &GetOptions,
+        held: &mut Option<UnitOfWork>,
+    ) -> Result<Option<Message>> {
+        let in_use = || Error::new(ErrorKind::Transient, "the unit of work is in use");
+        into_new(|message| {
+            self.keep_looking(message, options, |message, wait| {
+                let work = held.take().or_else(|| self.core.try_hold_work()).ok_or_else(in_use)?;
+                let found = self.look(message, options, Some((&work, MQGMO_SYNCPOINT_IF_PERSISTENT)), wait);
+                *held = Some(work).filter(|work| !work.is_empty());
+                found
+            })
         })
     }
 

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use mqi_sys::*;
 
-use super::put::{Destination, put};
+use super::put::{Via, put};
 use crate::client::{Connection, PutOptions, Queue};
 use crate::engine::{Holder, UnitOfWork, Wait};
 use crate::types::{
@@ -134,14 +134,8 @@ impl Ledger {
         let marker =
             Message::from(BODY).with_id(state.last_marker.advance()).with_correlation_id(state.owner);
         let marker = marker.persistent().with_expiry(Expiry::after(LIFETIME)?);
-        put(
-            &self.queue.core,
-            Destination::Open(&self.queue),
-            &marker.parts(),
-            &PutOptions::new(),
-            work,
-            &Wait::new(),
-        )
+        let options = if work.is_some() { PutOptions::new().asynchronous() } else { PutOptions::new() };
+        put(&self.queue.core, Via::Open(&self.queue), &marker.parts(), &options, work, &Wait::new())
     }
 
     /// Returns whether the transaction was committed.

@@ -1,22 +1,24 @@
 use mqi_sys::*;
 
 use super::transaction::again_if_backed_out;
-use crate::client::{PutOptions, Queue};
-use crate::engine::{Core, Effect, Holder, Turn, UnitOfWork, Wait};
+use crate::client::{PutOptions, Queue, TopicName};
+use crate::engine::{Core, Effect, Holder, Turn, Unconfirmed, UnitOfWork, Wait};
 use crate::types::{Address, Error, Message, MessageId, Parts, Payload, Reason, Result, Verb, field, trace};
 use crate::verbs::{ObjectName, PutRequest};
 
 #[derive(Clone, Copy)]
-pub(super) enum Destination<'a> {
+pub(super) enum Via<'a> {
     Open(&'a Queue),
     Named(&'a Address),
+    Topic(&'a TopicName),
 }
 
-impl Destination<'_> {
+impl Via<'_> {
     fn name(self) -> String {
         match self {
             Self::Open(queue) => queue.name(),
             Self::Named(address) => address.to_string(),
+            Self::Topic(topic) => topic.label(),
         }
     }
 }
@@ -40,7 +42,7 @@ impl Queue {
         options: &PutOptions<'_>,
         wait: &Wait,
     ) -> Result<MessageId> {
-        put(&self.core, Destination::Open(self), parts, options, None, wait)
+        put(&self.core, Via::Open(self), parts, options, None, wait)
     }
 
     /// Puts a message in a unit of work of its own.
@@ -52,21 +54,40 @@ impl Queue {
     ) -> Result<MessageId> {
         let work = self.core.hold_work(Holder::Call, wait)?;
         let put_and_commit = || {
-            let id = put(&self.core, Destination::Open(self), parts, options, Some(&work), wait)?;
+            let id = put(&self.core, Via::Open(self), parts, options, Some(&work), wait)?;
             work.commit(wait).map(|()| id)
         };
         again_if_backed_out(put_and_commit, || work.start_over())
     }
 
+    /// Puts messages with one commit, and without waiting for each. Gives `None` if someone has the unit of work.
+    pub(crate) fn put_all_if_work_is_free<'m>(
+        &self,
+        messages: impl IntoIterator<Item = (trace::Caller, &'m Message)>,
+        options: &PutOptions<'_>,
+        wait: &Wait,
+    ) -> Option<Result<()>> {
+        let (work, options) = (self.core.try_hold_work()?, options.asynchronous());
+        let put = |message: &Message| {
+            put(&self.core, Via::Open(self), &message.parts(), &options, Some(&work), wait)
+        };
+        Some(
+            messages
+                .into_iter()
+                .try_for_each(|(caller, message)| caller.resume(|| put(message)).map(drop))
+                .and_then(|()| work.commit(wait)),
+        )
+    }
+
     /// Puts one message to another queue of this queue's connection, outside any transaction.
     pub(crate) fn put_beside(&self, to: &Address, message: &Message) -> Result<MessageId> {
-        put(&self.core, Destination::Named(to), &message.parts(), &PutOptions::new(), None, &Wait::new())
+        put(&self.core, Via::Named(to), &message.parts(), &PutOptions::new(), None, &Wait::new())
     }
 }
 
 pub(super) fn put(
     core: &Core,
-    to: Destination<'_>,
+    to: Via<'_>,
     parts: &Parts<'_>,
     options: &PutOptions<'_>,
     work: Option<&UnitOfWork>,
@@ -86,7 +107,7 @@ pub(super) fn put(
 
 fn put_once(
     turn: &mut Turn<'_>,
-    to: Destination<'_>,
+    to: Via<'_>,
     parts: &Parts<'_>,
     options: &PutOptions<'_>,
     syncpoint: MQLONG,
@@ -109,14 +130,23 @@ fn put_once(
             (field::name("reply queue name", &queue.name())?, MQMD::DEFAULT.ReplyToQMgr);
     }
     if options.flags & MQPMO_ASYNC_RESPONSE != 0 {
-        turn.unconfirmed.add(syncpoint == MQPMO_SYNCPOINT, core.breaks())?;
+        let put = match syncpoint {
+            MQPMO_SYNCPOINT => {
+                Unconfirmed::InWork { are_persistent: descriptor.Persistence == MQPER_PERSISTENT }
+            }
+            _ => Unconfirmed::Alone { breaks: core.breaks() },
+        };
+        if !turn.unconfirmed.add(link, put)? {
+            request.options ^= MQPMO_ASYNC_RESPONSE | MQPMO_SYNC_RESPONSE;
+        }
     }
     turn.allow_for(parts.body.len());
     let warning = match to {
-        Destination::Named(address) => {
+        Via::Named(address) => {
             link.put_one(&ObjectName::of_queue(address)?, &mut descriptor, request, parts.body)?
         }
-        Destination::Open(queue) => {
+        Via::Topic(topic) => link.put_one(&topic.to_object()?, &mut descriptor, request, parts.body)?,
+        Via::Open(queue) => {
             let object = queue.object(turn)?;
             let breaks = (options.flags & MQPMO_LOGICAL_ORDER != 0).then(|| core.breaks());
             if let Some(breaks) = breaks {

@@ -37,7 +37,8 @@ impl<'a> PutOptions<'a> {
     /// Returns without waiting for MQ's answer, which saves a round trip.
     ///
     /// In a transaction, the commit fails if such a put did. Outside one, ask
-    /// [`Connection::async_puts`](crate::Connection::async_puts).
+    /// [`Connection::async_puts`](crate::Connection::async_puts). MQ keeps one count for both kinds, so while one
+    /// kind is outstanding, a put of the other waits for its answer after all.
     pub fn asynchronous(self) -> Self {
         Self { flags: self.flags & !MQPMO_SYNC_RESPONSE | MQPMO_ASYNC_RESPONSE, ..self }
     }

@@ -1,6 +1,7 @@
 use std::fmt;
 use std::sync::mpsc;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use mqi_sys::*;
 
@@ -18,7 +19,11 @@ pub struct Queue {
 
 impl Queue {
     pub(super) fn open(core: &SharedCore, source: &Source, name: &str) -> Result<Self> {
-        let (slot, name) = core.call(Effect::Repeatable, &Wait::new(), |turn| {
+        Self::open_within(core, source, name, &Wait::new())
+    }
+
+    fn open_within(core: &SharedCore, source: &Source, name: &str, wait: &Wait) -> Result<Self> {
+        let (slot, name) = core.call(Effect::Repeatable, wait, |turn| {
             let object = Object::new(turn.link, source.clone(), name)?;
             let name = Arc::clone(&object.name);
             Ok((turn.objects.insert(object), name))
@@ -26,9 +31,10 @@ impl Queue {
         Ok(Self { core: core.clone(), slot, name })
     }
 
-    /// Opens another queue on this queue's connection.
+    /// Opens another queue on this queue's connection. It fails with `TimedOut` rather than wait out an outage.
     pub(crate) fn open_beside(&self, name: &str, options: &OpenOptions) -> Result<Self> {
-        Self::open(&self.core, &Source::open(ObjectName::of_queue(&name.into())?, options)?, name)
+        let source = Source::open(ObjectName::of_queue(&name.into())?, options)?;
+        Self::open_within(&self.core, &source, name, &Wait::new().at_most(Duration::ZERO))
     }
 
     /// Opens this queue once more, with its selector and its user. A subscription has no name to do that by.

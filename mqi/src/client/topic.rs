@@ -10,7 +10,7 @@ use crate::types::{Error, Expiry, MessageId, OpenOptions, Payload, Result, field
 use crate::verbs::{ObjectName, SubscribeRequest};
 
 /// A topic: a string such as `prices/EUR`, a topic object's name, or a string under that object's own.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct TopicName {
     object: String,
     string: String,
@@ -28,7 +28,7 @@ impl TopicName {
         Self { string: string.into(), ..self }
     }
 
-    fn to_object(&self) -> Result<ObjectName> {
+    pub(super) fn to_object(&self) -> Result<ObjectName> {
         field::length("topic string", &self.string, MQ_TOPIC_STR_LENGTH as usize)?;
         Ok(ObjectName {
             topic: self.string.clone(),
@@ -36,7 +36,7 @@ impl TopicName {
         })
     }
 
-    fn label(&self) -> String {
+    pub(super) fn label(&self) -> String {
         [self.object.trim(), &self.string]
             .into_iter()
             .filter(|part| !part.is_empty())

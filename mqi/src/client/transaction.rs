@@ -8,8 +8,8 @@ use mqi_sys::MQGMO_SYNCPOINT;
 
 use super::get::into_new;
 use super::ledger::Ledger;
-use super::put::{Destination, put};
-use crate::client::{Connection, DuplicateFilter, Lender, PutOptions, Queue, Topic};
+use super::put::{Via, put};
+use crate::client::{Connection, DuplicateFilter, Lender, PutOptions, Queue, Topic, TopicName};
 use crate::engine::{Core, Holder, SharedCore, UnitOfWork, User, Wait};
 use crate::types::{Address, Error, ErrorKind, GetOptions, Message, MessageId, Parts, Payload, Result};
 
@@ -201,12 +201,7 @@ impl Transaction<'_> {
         })
     }
 
-    fn put_to(
-        &mut self,
-        to: Destination<'_>,
-        parts: &Parts<'_>,
-        options: &PutOptions<'_>,
-    ) -> Result<MessageId> {
+    fn put_to(&mut self, to: Via<'_>, parts: &Parts<'_>, options: &PutOptions<'_>) -> Result<MessageId> {
         let wait = Wait::new();
         self.call(&wait, |core, work| put(core, to, parts, options, Some(work), &wait))
     }
@@ -223,10 +218,12 @@ impl Transaction<'_> {
         payload: impl Payload,
         options: &PutOptions<'_>,
     ) -> Result<MessageId> {
-        self.put_to(Destination::Open(queue), &payload.parts(), options)
+        self.put_to(Via::Open(queue), &payload.parts(), options)
     }
 
     /// Puts many messages without waiting for each. The commit fails if any of them did.
+    ///
+    /// If each is marked [persistent](Message::persistent), the puts and the commit take one round trip, and else two.
     pub fn put_all(&mut self, queue: &Queue, payloads: impl IntoIterator<Item: Payload>) -> Result<()> {
         let options = PutOptions::new().asynchronous();
         payloads.into_iter().try_for_each(|payload| self.put_with(queue, payload, &options).map(drop))
@@ -244,7 +241,7 @@ impl Transaction<'_> {
         payload: impl Payload,
         options: &PutOptions<'_>,
     ) -> Result<MessageId> {
-        self.put_to(Destination::Named(&queue.into()), &payload.parts(), options)
+        self.put_to(Via::Named(&queue.into()), &payload.parts(), options)
     }
 
     /// Puts the [reply](Message::reply) to `request`, where that asks for it.
@@ -265,6 +262,16 @@ impl Transaction<'_> {
         options: &PutOptions<'_>,
     ) -> Result<MessageId> {
         self.put_with(&topic.0, payload, options)
+    }
+
+    /// Publishes one message to a topic that is not open.
+    pub(crate) fn publish_one(
+        &mut self,
+        topic: &TopicName,
+        message: &Message,
+        options: &PutOptions<'_>,
+    ) -> Result<MessageId> {
+        self.put_to(Via::Topic(topic), &message.parts(), options)
     }
 
     /// Whether `filter` has seen this message's identifier. If not, it remembers it once this transaction commits.

@@ -9,7 +9,7 @@ use super::reader::Reader;
 use super::settle::is_refusal;
 use super::step::Step;
 use crate::client::{PutOptions, Queue, Transaction};
-use crate::types::{ErrorKind, Feedback, Message, MessageType, Reason, Report, Result};
+use crate::types::{Error, ErrorKind, Feedback, Message, MessageType, Persistence, Reason, Report, Result};
 
 /// What a handler can return: text, bytes or a [`Message`], or `()` or `None` for no reply.
 pub trait IntoReply {
@@ -44,26 +44,47 @@ impl<T: IntoReply> IntoReply for Option<T> {
 impl Reader {
     /// Answers a round that is done. A message whose reply fails gets another outcome.
     pub(super) fn answer(&self, tx: &mut Transaction<'_>, jobs: &mut [Job]) {
-        let options = if jobs.len() > 1 { PutOptions::new().asynchronous() } else { PutOptions::new() };
+        let is_batch = jobs.len() > 1;
         for job in jobs {
-            let reply = job.reply.clone().map(|reply| job.message.reply(reply));
-            let sent = reply.map_or(Ok(()), |reply| send(tx, &self.queue, job, &reply, &options));
-            let Err(error) =
+            let sent = self.send_reply(tx, job, is_batch);
+            if let Err(error) =
                 sent.and_then(|()| report(tx, &self.queue, job, Report::SUCCESS, Feedback::SUCCEEDED))
-            else {
-                continue;
-            };
-            self.rules.tell(Step::ReplyFailed { request: &job.message, error: &error });
-            job.cause = Cause::of(&error, Reason(MQRC_MD_ERROR));
-            // One requester's full queue must not hold up the others.
-            job.lane = Some(Lane::of_replies(&job.message));
-            job.outcome = Some(match error.kind() {
-                ErrorKind::Transient => Outcome::TryLater,
-                _ if is_refusal(&error) => Outcome::Rejected,
-                _ => Outcome::Interrupted,
-            });
-            return;
+            {
+                return self.fail_reply(job, &error);
+            }
         }
+    }
+
+    /// The job keeps the reply as the handler gave it, for the case of a backout. Only its body is lent.
+    fn send_reply(&self, tx: &mut Transaction<'_>, job: &mut Job, is_batch: bool) -> Result<()> {
+        let Some(mut kept) = job.reply.take() else { return Ok(()) };
+        let body = std::mem::take(&mut kept.body);
+        let reply = job.message.reply(Message { body, ..kept.clone() });
+        // For a lone reply that is not persistent, asking MQSTAT would cost as much as waiting.
+        let saves_time = is_batch || reply.persistence() == Persistence::Persistent;
+        let options = if saves_time { PutOptions::new().asynchronous() } else { PutOptions::new() };
+        let sent = send(tx, &self.queue, job, &reply, &options);
+        job.reply = Some(Message { body: reply.body, ..kept });
+        sent
+    }
+
+    pub(super) fn fail_reply(&self, job: &mut Job, error: &Error) {
+        self.rules.tell(Step::ReplyFailed { request: &job.message, error });
+        job.cause = Cause::of(error, Reason(MQRC_MD_ERROR));
+        // One requester's full queue must not hold up the others.
+        job.lane = Some(Lane::of_replies(&job.message));
+        job.outcome = Some(match error.kind() {
+            ErrorKind::Transient => Outcome::TryLater,
+            _ if is_refusal(error) => Outcome::Rejected,
+            _ => Outcome::Interrupted,
+        });
+    }
+}
+
+impl Job {
+    /// Whether a commit has failed because of the asynchronous put of this job's reply.
+    pub(super) fn has_reply_in(&self, error: &Error) -> bool {
+        self.reply.is_some() && self.message.reply_to().is_some_and(|to| error.is_put_to(to.queue()))
     }
 }
 

@@ -50,6 +50,12 @@ impl Reader {
 
     fn commit(&self, tx: &mut Transaction<'_>, jobs: &mut [Job], options: &GetOptions) -> Result<bool> {
         if let Err(error) = tx.commit_so_far() {
+            if let [job] = jobs
+                && job.has_reply_in(&error)
+            {
+                self.fail_reply(job, &error);
+                return Ok(false);
+            }
             let is_alone = jobs.len() == 1;
             jobs.iter_mut().for_each(|job| job.fail_commit(&error, is_alone));
             return Err(error);

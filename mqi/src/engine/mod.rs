@@ -28,6 +28,7 @@ pub(crate) use events::{BACKLOG, Listener};
 pub(crate) use patience::Wait;
 pub(crate) use session::{Restorable, Session, Slot};
 pub use unconfirmed::AsyncPuts;
+pub(crate) use unconfirmed::Unconfirmed;
 pub(crate) use verdict::Effect;
 pub(crate) use work::{Holder, UnitOfWork, User};
 

@@ -24,7 +24,12 @@ pub struct AsyncPuts {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Unconfirmed {
     None,
-    InWork,
+    /// MQ fails the commit for a failed put only if its message is persistent.
+    InWork {
+        are_persistent: bool,
+    },
+    /// A commit has confirmed them, but they are still in MQ's count.
+    Committed,
     /// `breaks` is the count of breaks at the first of them.
     Alone {
         breaks: u64,
@@ -32,23 +37,36 @@ pub(crate) enum Unconfirmed {
 }
 
 impl Unconfirmed {
-    pub(crate) fn add(&mut self, in_work: bool, breaks: u64) -> Result<()> {
-        match (*self, in_work) {
-            (Self::None, true) => *self = Self::InWork,
-            (Self::None, false) => *self = Self::Alone { breaks },
-            (Self::InWork, true) | (Self::Alone { .. }, false) => {}
-            _ => {
-                return Err(Error::invalid(
-                    "asynchronous puts inside and outside a transaction cannot overlap; commit, or call async_puts, first",
-                ));
-            }
+    /// Notes a put that is to be asynchronous, and says whether it may be.
+    pub(crate) fn add(&mut self, link: Link, put: Self) -> Result<bool> {
+        *self = match (*self, put) {
+            (Self::Committed, Self::Alone { .. }) => collect(link).map(|_| put)?,
+            (Self::None | Self::Committed, _)
+            | (Self::InWork { are_persistent: true }, Self::InWork { .. }) => put,
+            (Self::InWork { .. }, Self::InWork { .. }) | (Self::Alone { .. }, Self::Alone { .. }) => *self,
+            _ => return Ok(false),
+        };
+        Ok(true)
+    }
+
+    /// Commits, unless an asynchronous put of the unit of work has failed. The inner error is that failure.
+    pub(super) fn commit(&mut self, link: Link) -> Result<Result<Reason>> {
+        if *self != (Self::InWork { are_persistent: true }) {
+            return self
+                .confirm_work(link)?
+                .map_or_else(|| link.commit().map(Ok), |failure| Ok(Err(failure)));
         }
-        Ok(())
+        match link.commit() {
+            Err(error) if error.is(Reason::BACKED_OUT) => {
+                self.confirm_work(link).ok().flatten().map(Err).ok_or(error)
+            }
+            outcome => outcome.inspect(|_| *self = Self::Committed).map(Ok),
+        }
     }
 
     /// Gives the first failure among the asynchronous puts of the unit of work.
     pub(super) fn confirm_work(&mut self, link: Link) -> Result<Option<Error>> {
-        if *self != Self::InWork {
+        if !matches!(self, Self::InWork { .. }) {
             return Ok(None);
         }
         *self = Self::None;

@@ -249,12 +249,15 @@ impl UnitOfWork {
         }
         self.core.call(Effect::InWork, wait, |turn| {
             let link = turn.link;
-            // MQ may fail the commit too, but only MQSTAT says why.
-            if let Some(failed_put) = turn.unconfirmed.confirm_work(link)? {
-                self.core.status().work.lose();
-                return Ok(Err(failed_put));
-            }
-            let warning = link.commit()?;
+            let warning = match turn.unconfirmed.commit(link)? {
+                Ok(warning) => warning,
+                // As for a put that was waited for, a quiesce ends the link and the work is run again.
+                Err(failed_put) if failed_put.is_interruption() => return Err(failed_put),
+                Err(failed_put) => {
+                    self.core.status().work.lose();
+                    return Ok(Err(failed_put));
+                }
+            };
             self.core.status().work = Work::Empty;
             if warning != Reason::NONE {
                 turn.warn(Error::call(Verb::MQCMIT, warning));

@@ -4,6 +4,6 @@ pub mod admin;
 mod options;
 mod requester;
 
-pub use options::{ReplyQueue, RequestOptions, SendOptions};
+pub use options::{Correlation, ReplyQueue, RequestOptions, SendOptions};
 pub(crate) use requester::no_reply_in;
 pub use requester::{Reply, Requester};

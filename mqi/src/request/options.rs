@@ -13,11 +13,25 @@ pub enum ReplyQueue {
     Shared(String),
 }
 
+/// Which identifier of a request its reply carries as its correlation identifier.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Correlation {
+    /// The message identifier, which the requester makes up.
+    #[default]
+    MessageId,
+    /// The correlation identifier. The requester makes one up, unless the request has its own, such as
+    /// [`MessageId::padded`] gives. No two requests that share a reply queue may have the same at one time.
+    CorrelationId,
+}
+
 /// How a [`Requester`](crate::Requester) works.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct RequestOptions {
     pub(super) replies: ReplyQueue,
+    pub(super) correlation: Correlation,
+    pub(super) is_unconverted: bool,
     pub(crate) timeout: Duration,
     pub(super) resend: bool,
     pub(crate) max_in_flight: usize,
@@ -30,6 +44,8 @@ impl Default for RequestOptions {
     fn default() -> Self {
         Self {
             replies: ReplyQueue::Temporary("SYSTEM.DEFAULT.MODEL.QUEUE".to_owned()),
+            correlation: Correlation::MessageId,
+            is_unconverted: false,
             timeout: Duration::from_secs(30),
             resend: false,
             max_in_flight: 256,
@@ -49,6 +65,16 @@ impl RequestOptions {
     /// Chooses the reply queue.
     pub fn replies(self, replies: ReplyQueue) -> Self {
         Self { replies, ..self }
+    }
+
+    /// Says how the other side ties a reply to its request.
+    pub fn correlation(self, correlation: Correlation) -> Self {
+        Self { correlation, ..self }
+    }
+
+    /// Leaves replies in the sender's character set and byte order.
+    pub fn unconverted(self) -> Self {
+        Self { is_unconverted: true, ..self }
     }
 
     /// Sets how long to wait for a reply. A request with no expiry of its own expires after as long.

@@ -167,6 +167,14 @@ impl Error {
         self
     }
 
+    /// Says more about the same failure.
+    pub(crate) fn adding(mut self, more: impl fmt::Display) -> Self {
+        let explanation = self.0.explanation.take();
+        self.0.explanation =
+            Some(explanation.map_or_else(|| more.to_string(), |first| format!("{first}; {more}")));
+        self
+    }
+
     pub(crate) fn caused_by(mut self, source: impl Into<BoxError>) -> Self {
         self.0.source = Some(source.into().into());
         self
@@ -186,6 +194,11 @@ impl Error {
     /// Whether the connection lost its unit of work, whether or not MQ then reconnected.
     pub(crate) fn is_interruption(&self) -> bool {
         self.0.reason.is_some_and(Reason::is_interruption)
+    }
+
+    /// Whether this is the failure of a put to that queue, as a commit reports it.
+    pub(crate) fn is_put_to(&self, queue: &str) -> bool {
+        self.0.verb == Some(Verb::MQPUT) && self.object() == Some(queue.trim())
     }
 
     pub(crate) fn is(&self, reason: Reason) -> bool {

@@ -10,7 +10,7 @@ use tokio::runtime::Runtime;
 use super::loops::{COUNT, WAIT, between, putting, time, time_committed_gets, time_puts};
 use super::requester;
 use crate::Settings;
-use crate::backend::{BODY, Backend, LARGE_BODY, both_ways};
+use crate::backend::{BODY, Backend, both_ways};
 use crate::child::Echo;
 use crate::sample::{Sample, Series, interleave};
 use crate::table::Row;
@@ -61,21 +61,13 @@ impl<'a> Async<'a> {
 }
 
 pub fn put(settings: Settings, backend: &Backend) -> Result<Vec<Row>> {
-    Ok(vec![compare_puts(settings, backend, &BODY)?.target(backend.with_latency(AS_FAST))])
-}
-
-pub fn large_put(settings: Settings, backend: &Backend) -> Result<Vec<Row>> {
-    Ok(vec![compare_puts(settings, backend, &LARGE_BODY)?])
-}
-
-fn compare_puts(settings: Settings, backend: &Backend, body: &'static [u8]) -> Result<Row> {
     let (side, (_, queue)) = (Async::open(backend)?, backend.open()?);
-    let put = move |link: Arc<Link>| async move { Ok(link.queue.put(body).await.map(drop)?) };
+    let put = move |link: Arc<Link>| async move { Ok(link.queue.put(&BODY).await.map(drop)?) };
     let [asynchronous, blocking] = interleave(
         settings.rounds(),
-        [&mut || putting(backend, || side.time(put)), &mut || time_puts(backend, || queue.put(body))],
+        [&mut || putting(backend, || side.time(put)), &mut || time_puts(backend, || queue.put(BODY))],
     )?;
-    Ok(asynchronous.rate_row("put", "blocking", &blocking))
+    Ok(vec![side.row("put", &asynchronous, &blocking)])
 }
 
 /// One task borrows for every put, so that the cost of a loan shows.
@@ -127,14 +119,12 @@ pub fn get(settings: Settings, backend: &Backend) -> Result<Vec<Row>> {
                 between(backend, (&message, COUNT), 0, || time(backend, get_blocking))
             }],
         )?;
-        Ok(side.row(label, &asynchronous, &blocking))
+        anyhow::Ok(side.row(label, &asynchronous, &blocking))
     };
-    [
-        compare("persistent", Message::from(&BODY).persistent()),
-        compare("not persistent", Message::from(&BODY)),
-    ]
-    .into_iter()
-    .collect()
+    Ok(vec![
+        compare("persistent", Message::from(&BODY).persistent())?,
+        compare("not persistent", Message::from(&BODY))?.target(None),
+    ])
 }
 
 pub fn transaction(settings: Settings, backend: &Backend) -> Result<Vec<Row>> {

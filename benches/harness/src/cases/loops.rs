@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use mqi::Message;
+use tokio::runtime::Runtime;
 
 use crate::backend::{Backend, drain, fill};
 use crate::sample::Sample;
@@ -31,6 +32,29 @@ pub fn between(
 /// Runs `work`, and checks that it put `COUNT` messages.
 pub fn putting(backend: &Backend, work: impl FnOnce() -> Result<Sample>) -> Result<Sample> {
     between(backend, (&Message::default(), 0), COUNT, work)
+}
+
+/// Times `work`, and checks that it put `count` messages.
+pub fn sending(backend: &Backend, count: usize, work: impl FnOnce() -> Result<()>) -> Result<Sample> {
+    between(backend, (&Message::default(), 0), count, || backend.time(count, work))
+}
+
+/// Has `callers` tasks each await `count` calls, one after another.
+pub fn crowd<F: Future<Output = Result<()>> + Send>(
+    runtime: &Runtime,
+    (callers, count): (usize, usize),
+    call: impl Fn() -> F + Clone + Send + 'static,
+) -> Result<()> {
+    let caller = |_| {
+        let call = call.clone();
+        runtime.spawn(async move {
+            for _ in 0..count {
+                call().await?;
+            }
+            Ok(())
+        })
+    };
+    Vec::from_iter((0..callers).map(caller)).into_iter().try_for_each(|task| runtime.block_on(task)?)
 }
 
 pub fn time_puts<T>(backend: &Backend, mut put: impl FnMut() -> mqi::Result<T>) -> Result<Sample> {

@@ -4,17 +4,20 @@ mod asynchronous;
 mod batch;
 mod binding;
 mod build;
+mod gateway;
 pub mod idle;
 mod interfaces;
 mod large;
 mod loops;
 mod parsing;
+mod producer;
 mod programs;
 mod put_get;
 mod recovery;
 mod requester;
 mod responder;
 mod scale;
+mod sizes;
 
 use anyhow::Result;
 
@@ -30,20 +33,17 @@ pub struct Case {
 type Alone = fn(Settings) -> Result<Vec<Row>>;
 type OnBackend = fn(Settings, &Backend) -> Result<Vec<Row>>;
 
-const ON_DO_NOTHING: [(&str, Alone); 8] = [
+const ON_DO_NOTHING: &[(&str, Alone)] = &[
     ("binding/bytes", binding::bytes),
-    ("binding/sizes", binding::sizes),
-    ("binding/default-get", binding::default_get),
-    ("binding/text", binding::text),
-    ("binding/properties", binding::properties),
     ("binding/scale", binding::scale),
     ("parsing/headers", parsing::headers),
     ("parsing/pcf", parsing::pcf),
 ];
 
-const AT_EACH_LATENCY: [(&str, OnBackend); 9] = [
+const AT_EACH_LATENCY: &[(&str, OnBackend)] = &[
     ("put-get", put_get::run),
     ("batch", batch::run),
+    ("producer", producer::run),
     ("responder", responder::run),
     ("in-flight", responder::in_flight),
     ("requester", requester::run),
@@ -53,36 +53,35 @@ const AT_EACH_LATENCY: [(&str, OnBackend); 9] = [
     ("async/request", asynchronous::request),
 ];
 
-const AT_ONE_LATENCY: [(&str, OnBackend); 4] = [
+const AT_ONE_LATENCY: &[(&str, OnBackend)] = &[
     ("scale/in-flight", scale::in_flight),
     ("scale/queues", scale::queues),
     ("scale/connections", scale::connections),
     ("idle", idle::run),
 ];
 
-const UNJUDGED: [(&str, OnBackend); 10] = [
+const UNJUDGED: &[(&str, OnBackend)] = &[
     ("interface/consumers", interfaces::consumers),
     ("interface/topics", interfaces::topics),
     ("interface/exactly-once", interfaces::exactly_once),
     ("interface/stream", asynchronous::stream),
     ("interface/async-responder", responder::asynchronous),
     ("interface/pool", asynchronous::pool),
-    ("256kB/batch", batch::large),
-    ("256kB/responder", responder::large),
-    ("256kB/requester", requester::large),
-    ("256kB/async-put", asynchronous::large_put),
 ];
 
-const PROGRAMS: [(&str, OnBackend); 2] =
-    [("mqresponder", programs::mqresponder), ("mqrequester", programs::mqrequester)];
+const PROGRAMS: &[(&str, OnBackend)] = &[
+    ("mqresponder", programs::mqresponder),
+    ("mqrequester", programs::mqrequester),
+    ("gateway", gateway::run),
+];
 
 /// These look inside the queue manager, or kill it.
-const ON_STUB_ONLY: [(&str, Alone); 2] = [("large", large::run), ("recovery", recovery::run)];
+const ON_STUB_ONLY: &[(&str, Alone)] = &[("large", large::run), ("recovery", recovery::run)];
 
 pub fn all(settings: Settings) -> Vec<Case> {
     let alone =
-        |(name, run): (&str, Alone)| Case { name: name.to_owned(), run: Box::new(move || run(settings)) };
-    let with = |settings, kind, (name, run): (&str, OnBackend)| Case {
+        |&(name, run): &(&str, Alone)| Case { name: name.to_owned(), run: Box::new(move || run(settings)) };
+    let with = |settings, kind, &(name, run): &(&str, OnBackend)| Case {
         name: match kind {
             Kind::Stub { latency_ms } => format!("{name}@{latency_ms}ms"),
             Kind::Real => name.to_owned(),
@@ -91,15 +90,18 @@ pub fn all(settings: Settings) -> Vec<Case> {
     };
     let on = |kind, case| with(settings, kind, case);
     if settings.real {
-        return AT_EACH_LATENCY.into_iter().chain(AT_ONE_LATENCY).map(|case| on(Kind::Real, case)).collect();
+        return AT_EACH_LATENCY.iter().chain(AT_ONE_LATENCY).map(|case| on(Kind::Real, case)).collect();
     }
     let stub = |latency_ms| Kind::Stub { latency_ms };
-    let mut cases = Vec::from(ON_DO_NOTHING.map(alone));
-    cases.extend(AT_EACH_LATENCY.into_iter().flat_map(|case| [on(stub(0), case), on(stub(1), case)]));
-    cases.extend(AT_ONE_LATENCY.map(|case| on(stub(0), case)));
-    cases.extend(UNJUDGED.map(|case| with(Settings { unjudged: true, ..settings }, stub(1), case)));
-    cases.extend(PROGRAMS.map(|case| on(stub(1), case)));
-    cases.extend(ON_STUB_ONLY.map(alone));
-    cases.extend((!settings.quick).then(|| alone(("build", build::run))));
+    let mut cases = Vec::from_iter(ON_DO_NOTHING.iter().map(alone));
+    cases.extend(AT_EACH_LATENCY.iter().flat_map(|case| [on(stub(0), case), on(stub(1), case)]));
+    cases.extend(AT_ONE_LATENCY.iter().map(|case| on(stub(0), case)));
+    cases.extend(UNJUDGED.iter().map(|case| with(Settings { unjudged: true, ..settings }, stub(1), case)));
+    cases.extend(PROGRAMS.iter().map(|case| on(stub(1), case)));
+    cases.extend(ON_STUB_ONLY.iter().map(alone));
+    if !settings.quick {
+        cases.extend([0, 1, 20].map(|latency_ms| on(stub(latency_ms), &("sizes", sizes::run))));
+        cases.push(alone(&("build", build::run)));
+    }
     cases
 }

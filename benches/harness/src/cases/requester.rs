@@ -1,37 +1,59 @@
-//! One connection's requests, pipelined and one at a time, to a responder that takes 10 ms over each.
+//! One connection's requests, many in flight and one at a time, to responders that take 10 ms over each.
 
 use anyhow::{Result, ensure};
-use mqi::{ReplyQueue, RequestOptions, Requester};
+use mqi::{Message, ReplyQueue, RequestOptions, Requester, aio};
+use tokio::runtime::Runtime;
 
+use super::loops::crowd;
 use crate::Settings;
-use crate::backend::{BODY, Backend, LARGE_BODY};
+use crate::backend::{BODY, Backend};
 use crate::child::Echo;
 use crate::sample::interleave;
 use crate::table::Row;
-use crate::table::Target::AtLeast;
+use crate::table::Target::{AtLeast, AtMost};
 
-const IN_FLIGHT: usize = 16;
+const IN_FLIGHT: usize = 64;
+const WORKERS: usize = 32;
 const WORK_MS: u64 = 10;
 
 pub fn run(settings: Settings, backend: &Backend) -> Result<Vec<Row>> {
-    let row = compare(settings, backend, &BODY, settings.pick((80, 5), (320, 20)))?;
-    Ok(vec![row.target(backend.with_latency(AtLeast(4.0)))])
-}
-
-pub fn large(settings: Settings, backend: &Backend) -> Result<Vec<Row>> {
-    Ok(vec![compare(settings, backend, &LARGE_BODY, (80, 5))?])
-}
-
-fn compare(settings: Settings, backend: &Backend, body: &[u8], (many, few): (usize, usize)) -> Result<Row> {
-    let _echo = Echo::start(backend, IN_FLIGHT, WORK_MS)?;
-    let (mut pipelining, mut waiting) = (open(backend)?, open(backend)?);
-    let [pipelined, singly] = interleave(
-        settings.rounds(),
-        [&mut || backend.time(many, || pipeline(&mut pipelining, body, IN_FLIGHT, many)), &mut || {
-            backend.time(few, || Ok((0..few).try_for_each(|_| waiting.request(body).map(drop))?))
-        }],
+    let (_echo, runtime) = (Echo::start(backend, WORKERS, WORK_MS)?, Runtime::new()?);
+    let (mut pipelining, mut waiting, each) = (open(backend)?, open(backend)?, settings.pick(3, 6));
+    let (many, few) = (IN_FLIGHT * each, 5);
+    let connect = |options| {
+        runtime.block_on(aio::Requester::connect_with(&backend.options(), &backend.site.queue, options))
+    };
+    let temporary = connect(options(backend))?;
+    let permanent =
+        connect(RequestOptions::new().replies(ReplyQueue::Permanent(backend.site.reply_queue.clone())))?;
+    let tasks = |requester: &aio::Requester, request: Message| {
+        let requester = requester.clone();
+        let ask = move || {
+            let (requester, request) = (requester.clone(), request.clone());
+            async move { Ok(requester.request(request).await.map(drop)?) }
+        };
+        backend.time(many, || crowd(&runtime, (IN_FLIGHT, each), ask))
+    };
+    let [fleeting, persistent, pipelined, singly] = interleave(
+        settings.pick(3, 7),
+        [
+            &mut || tasks(&temporary, Message::from(&BODY)),
+            &mut || tasks(&permanent, Message::from(&BODY).persistent()),
+            &mut || backend.time(many, || pipeline(&mut pipelining, &BODY, IN_FLIGHT, many)),
+            &mut || backend.time(few, || Ok((0..few).try_for_each(|_| waiting.request(BODY).map(drop))?)),
+        ],
     )?;
-    Ok(pipelined.rate_row(format!("{IN_FLIGHT} in flight"), "one at a time", &singly))
+    let cases =
+        [("64 tasks", fleeting), ("64 tasks, persistent", persistent), ("64 in flight, send_all", pipelined)];
+    let rows = cases.iter().flat_map(|(label, series)| {
+        let rate =
+            series.rate_row(*label, "one at a time", &singly).target(backend.with_latency(AtLeast(4.0)));
+        let cost = series
+            .round_trips()
+            .map(|made| Row::alone(*label, made, "rt").target(backend.with_latency(AtMost(1.1))));
+        [rate].into_iter().chain(cost)
+    });
+    Ok(rows.collect())
 }
 
 pub fn options(backend: &Backend) -> RequestOptions {
@@ -42,13 +64,17 @@ pub fn open(backend: &Backend) -> Result<Requester> {
     Ok(Requester::with_options(&backend.connect()?, &backend.site.queue, options(backend))?)
 }
 
-/// Keeps `window` requests in flight until `count` are answered.
+/// Fills `window` again whenever it is half empty, until `count` requests are answered.
 pub fn pipeline(requester: &mut Requester, body: &[u8], window: usize, count: usize) -> Result<()> {
     let mut unsent = count;
     for _ in 0..count {
-        while unsent > 0 && requester.in_flight() < window {
-            requester.send(body)?;
-            unsent -= 1;
+        if requester.in_flight() <= window / 2 {
+            let more = unsent.min(window - requester.in_flight());
+            requester
+                .send_all(std::iter::repeat_n(body, more))
+                .into_iter()
+                .try_for_each(|sent| sent.map(drop))?;
+            unsent -= more;
         }
         let reply = requester.next_reply()?.map(|reply| reply.outcome).transpose()?;
         ensure!(reply.is_some_and(|reply| reply.body() == body), "a reply is missing or wrong");

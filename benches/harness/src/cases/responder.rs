@@ -10,7 +10,7 @@ use tokio::runtime::Runtime;
 
 use super::loops::WAIT;
 use crate::Settings;
-use crate::backend::{BODY, Backend, LARGE_BODY, drain, fill};
+use crate::backend::{BODY, Backend, drain, fill};
 use crate::c_loops::CLoops;
 use crate::sample::{Sample, Series, interleave};
 use crate::table::Row;
@@ -24,8 +24,8 @@ pub fn run(settings: Settings, backend: &Backend) -> Result<Vec<Row>> {
     let [batched, unbatched, plain] = interleave(
         settings.rounds(),
         [
-            &mut || with_backlog(backend, &BODY, REQUESTS, || respond(backend, BATCH)),
-            &mut || with_backlog(backend, &BODY, REQUESTS, || respond(backend, 1)),
+            &mut || with_backlog(backend, &BODY, REQUESTS, || respond(backend, BATCH, REQUESTS)),
+            &mut || with_backlog(backend, &BODY, REQUESTS, || respond(backend, 1, REQUESTS)),
             &mut || {
                 with_backlog(backend, &BODY, REQUESTS, || {
                     backend.time(REQUESTS, || c.get_put_commit(REQUESTS))
@@ -37,17 +37,13 @@ pub fn run(settings: Settings, backend: &Backend) -> Result<Vec<Row>> {
         batched
             .rate_row(format!("batch({BATCH})"), "C loop", &plain)
             .target(backend.with_latency(AtLeast(2.0))),
-        unbatched.rate_row("unbatched", "C loop", &plain),
+        unbatched.rate_row("default settings", "C loop", &plain).target(backend.with_latency(AtLeast(1.4))),
     ])
-}
-
-pub fn large(settings: Settings, backend: &Backend) -> Result<Vec<Row>> {
-    against_loop(settings, backend, &format!("batch({BATCH})"), &LARGE_BODY, || respond(backend, BATCH))
 }
 
 pub fn asynchronous(settings: Settings, backend: &Backend) -> Result<Vec<Row>> {
     let runtime = Runtime::new()?;
-    against_loop(settings, backend, "unbatched", &BODY, || {
+    let answer = || {
         let responder = runtime.block_on(aio::Responder::connect(&backend.options(), &backend.site.queue))?;
         let (stop, (finish, finished)) = (responder.canceller(), mpsc::channel());
         let responder = responder.on_step(when_finished(REQUESTS, move || _ = finish.send(())));
@@ -61,7 +57,14 @@ pub fn asynchronous(settings: Settings, backend: &Backend) -> Result<Vec<Row>> {
         stop.cancel();
         runtime.block_on(serving.context("the responder did not start")?)??;
         sample
-    })
+    };
+    let [ours, plain] = interleave(
+        settings.rounds(),
+        [&mut || with_backlog(backend, &BODY, REQUESTS, answer), &mut || {
+            with_backlog(backend, &BODY, REQUESTS, || get_put_commit(backend, REQUESTS))
+        }],
+    )?;
+    Ok(vec![ours.rate_row("default settings", "get, put, commit", &plain)])
 }
 
 /// Each handler waits 20 ms, as for a database. The keys are all different.
@@ -102,23 +105,7 @@ pub fn in_flight(settings: Settings, backend: &Backend) -> Result<Vec<Row>> {
     Ok(vec![row(&blocking, "32 keyed, 20 ms handler"), row(&tasks, "the same, async")])
 }
 
-fn against_loop(
-    settings: Settings,
-    backend: &Backend,
-    label: &str,
-    body: &[u8],
-    answer: impl Fn() -> Result<Sample>,
-) -> Result<Vec<Row>> {
-    let [ours, plain] = interleave(
-        settings.rounds(),
-        [&mut || with_backlog(backend, body, REQUESTS, &answer), &mut || {
-            with_backlog(backend, body, REQUESTS, || get_put_commit(backend))
-        }],
-    )?;
-    Ok(vec![ours.rate_row(label, "get, put, commit", &plain)])
-}
-
-fn get_put_commit(backend: &Backend) -> Result<Sample> {
+pub fn get_put_commit(backend: &Backend, count: usize) -> Result<Sample> {
     let (mut connection, requests) = backend.open()?;
     let replies = connection.open_output(&backend.site.reply_queue)?;
     let answer = |_| {
@@ -127,7 +114,7 @@ fn get_put_commit(backend: &Backend) -> Result<Sample> {
         tx.put(&replies, request)?;
         Ok(tx.commit()?)
     };
-    backend.time(REQUESTS, || (0..REQUESTS).try_for_each(answer))
+    backend.time(count, || (0..count).try_for_each(answer))
 }
 
 /// Runs `answer` with `count` requests waiting, and checks that as many replies come.
@@ -147,14 +134,14 @@ pub fn with_backlog(
     drain(&mut connection, &replies, count).map(|()| sample)
 }
 
-fn respond(backend: &Backend, batch: usize) -> Result<Sample> {
+pub fn respond(backend: &Backend, batch: usize, count: usize) -> Result<Sample> {
     let connection = backend.connect()?;
     // An open queue keeps the connection up, so that, as with C, the disconnect is not timed.
     let _kept_open = connection.open_output(&backend.site.reply_queue)?;
     let responder = Responder::new(connection, &backend.site.queue)?.batch(batch);
     let stop = responder.canceller();
-    let responder = responder.on_step(when_finished(REQUESTS, move || stop.cancel()));
-    backend.time(REQUESTS, || Ok(responder.serve(|request| Ok(request.body().to_vec()))?))
+    let responder = responder.on_step(when_finished(count, move || stop.cancel()));
+    backend.time(count, || Ok(responder.serve(|request| Ok(request.body().to_vec()))?))
 }
 
 fn when_finished(count: usize, finish: impl Fn() + Send + Sync) -> impl Fn(Step<'_>) + Send + Sync {

@@ -1,4 +1,5 @@
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Bound;
 use std::time::Instant;
 
@@ -6,6 +7,8 @@ use crate::types::{Message, MessageId};
 
 /// A request that awaits its reply.
 pub(super) struct Flight {
+    /// The correlation identifier of its reply.
+    pub(super) key: MessageId,
     pub(super) sent: Instant,
     pub(super) deadline: Instant,
     /// The count of breaks when it was last sent.
@@ -18,6 +21,7 @@ pub(super) struct Flight {
 #[derive(Default)]
 pub(super) struct Flights {
     by_id: BTreeMap<MessageId, Box<Flight>>,
+    by_key: HashMap<MessageId, MessageId>,
     by_deadline: BTreeSet<(Instant, MessageId)>,
 }
 
@@ -30,14 +34,20 @@ impl Flights {
         self.by_id.contains_key(&id)
     }
 
+    pub(super) fn with_key(&self, key: MessageId) -> Option<MessageId> {
+        self.by_key.get(&key).copied()
+    }
+
     pub(super) fn insert(&mut self, id: MessageId, flight: Flight) {
         self.by_deadline.insert((flight.deadline, id));
+        self.by_key.insert(flight.key, id);
         self.by_id.insert(id, Box::new(flight));
     }
 
     pub(super) fn remove(&mut self, id: MessageId) -> Option<Flight> {
         let flight = *self.by_id.remove(&id)?;
         self.by_deadline.remove(&(flight.deadline, id));
+        self.by_key.remove(&flight.key);
         Some(flight)
     }
 
@@ -45,8 +55,10 @@ impl Flights {
         self.by_id.first_key_value().map(|(id, flight)| (*id, &**flight))
     }
 
-    pub(super) fn after(&self, id: MessageId) -> Option<MessageId> {
-        self.by_id.range((Bound::Excluded(id), Bound::Unbounded)).next().map(|(id, _)| *id)
+    /// Every key, starting with that of the request after `id`.
+    pub(super) fn keys_after(&self, id: MessageId) -> impl Iterator<Item = MessageId> {
+        let later = self.by_id.range((Bound::Excluded(id), Bound::Unbounded));
+        later.chain(self.by_id.range(..=id)).map(|(_, flight)| flight.key)
     }
 
     pub(super) fn next_due(&self) -> Option<(Instant, MessageId)> {

@@ -5,123 +5,164 @@ use std::time::{Duration, Instant};
 
 use super::Reply;
 use super::flights::Flights;
-use super::reply_queue::Replies;
-use crate::client::Connection;
+use super::reply_queue::{Haul, Replies, is_obstacle};
+use super::search::Search;
+use crate::client::{Connection, Wait};
 use crate::request::{ReplyQueue, RequestOptions};
-use crate::types::{Error, ErrorKind, Feedback, GetOptions, Message, MessageId, MessageType, Reason, Result};
+use crate::types::{Error, ErrorKind, Feedback, Message, MessageId, MessageType, Reason, Result};
 
-/// On a shared queue each get can name only one request, so the wait for the oldest is kept short.
-const SHARED_WAIT: Duration = Duration::from_millis(5);
+/// Persistent replies share a commit, and the first is held back until then.
+const LONGEST_HAUL: Duration = Duration::from_millis(100);
+const LARGEST_HAUL: usize = 32;
 const LATE_REPLY_WATCH: Duration = Duration::from_secs(60);
 const MOST_WATCHED: usize = 1024;
 
 pub(super) struct Inbox {
     pub(super) replies: Replies,
-    shared: Option<Shared>,
+    haul: Haul,
+    series: MessageId,
+    /// `None` while every message on the queue is the requester's to take.
+    search: Option<Search>,
+    /// Requests that have ended, and when, whose replies are cleared off a shared queue if they come.
+    watched: VecDeque<(MessageId, Instant)>,
     /// The replies still to be read before an overdue request is given up, since its own may be behind them.
     grace: Option<usize>,
 }
 
-#[derive(Default)]
-struct Shared {
-    /// The last request other than the oldest that was asked for.
-    probed: MessageId,
-    probe_next: bool,
-    /// Requests that timed out, and when, whose replies are cleared away if they come.
-    abandoned: VecDeque<(MessageId, Instant)>,
-}
-
 impl Inbox {
-    pub(super) fn open(connection: &Connection, options: &RequestOptions) -> Result<Self> {
-        let shared = matches!(options.replies, ReplyQueue::Shared(_)).then(Shared::default);
-        Ok(Self { replies: Replies::open(connection, options)?, shared, grace: None })
+    pub(super) fn open(connection: &Connection, options: &RequestOptions, series: MessageId) -> Result<Self> {
+        Ok(Self {
+            replies: Replies::open(connection, options)?,
+            haul: Haul::new(options),
+            series,
+            search: matches!(options.replies, ReplyQueue::Shared(_)).then(|| Search::new(series)),
+            watched: VecDeque::new(),
+            grace: None,
+        })
     }
 
-    /// Makes one get, and returns the requests that have ended.
-    pub(super) fn collect(&mut self, flights: &mut Flights, wait: Duration) -> Result<Vec<Reply>> {
-        let Some((deadline, due)) = flights.next_due() else { return Ok(Vec::new()) };
-        let left = deadline.saturating_duration_since(Instant::now());
-        let options = match &mut self.shared {
-            None => GetOptions::wait(wait.min(left)),
-            Some(_) if left.is_zero() => GetOptions::no_wait().correlation_id(due),
-            Some(shared) => shared.next_get(flights, wait.min(left)),
+    /// Adds the requests that have ended to `ended`. Returns whether more replies may be waiting.
+    pub(super) fn collect(
+        &mut self,
+        flights: &mut Flights,
+        wait: Duration,
+        ended: &mut Vec<Reply>,
+    ) -> Result<bool> {
+        let Some((deadline, _)) = flights.next_due() else { return Ok(false) };
+        let (began, in_flight) = (Instant::now(), flights.len());
+        let left = deadline.saturating_duration_since(began);
+        let hauled = self.haul_in(flights, wait.min(left), ended);
+        if !self.haul.commit() {
+            for reply in ended.iter_mut().flat_map(|reply| &mut reply.outcome) {
+                reply.may_come_again = true;
+                self.watch(reply.correlation_id());
+            }
+        }
+        let (may_have_more, trouble) = match hauled {
+            Ok(may_have_more) => (may_have_more, None),
+            Err(error) if error.reason().is_some_and(Reason::is_oversized) => {
+                ended.extend(self.step_around(flights, error));
+                (true, None)
+            }
+            // The replies may yet be read, so the deadlines run on.
+            Err(error)
+                if error.is_retryable()
+                    || matches!(error.kind(), ErrorKind::OutcomeUnknown | ErrorKind::TimedOut) =>
+            {
+                if !error.is_interruption() {
+                    self.replies.queue.core.pause(&Wait::new(), wait.min(left))?;
+                }
+                (false, Some(error).filter(|error| !is_obstacle(error)))
+            }
+            Err(error) => return Err(error),
         };
-        let message = self.replies.get(options)?;
-        let found = message.is_some();
-        let mut ended = Vec::from_iter(message.and_then(|message| claim(flights, message)));
-        match &mut self.shared {
-            Some(shared) => {
-                shared.probe_next = shared.probe_next == found;
-                if left.is_zero() && !found {
-                    ended.extend(time_out(flights, due));
-                    shared.abandon(due);
-                }
-                if !ended.is_empty() {
-                    shared.sweep(&mut self.replies);
-                }
-            }
-            None if !left.is_zero() => self.grace = None,
-            None => {
-                let grace = self.grace.get_or_insert(flights.len() + ended.len() + 1);
-                *grace = if found { grace.saturating_sub(1) } else { 0 };
-                if *grace == 0 {
-                    self.grace = None;
-                    let now = Instant::now();
-                    while let Some((_, due)) = flights.next_due().filter(|(deadline, _)| *deadline <= now) {
-                        ended.extend(time_out(flights, due));
-                    }
-                }
+        let grace = self.grace.take().unwrap_or(in_flight + 1) - 1;
+        if left.is_zero() && may_have_more && grace > 0 {
+            self.grace = Some(grace);
+        } else {
+            while let Some((_, due)) = flights.next_due().filter(|(deadline, _)| *deadline <= began) {
+                let timeout = self.abandon(flights, due).unwrap_or_default();
+                ended.push(Reply { request: due, outcome: Err(no_reply_in(timeout, trouble.as_ref())) });
             }
         }
-        Ok(ended)
-    }
-}
-
-impl Shared {
-    /// Replies mostly come in order, so the oldest request is asked for in turn with each of the others.
-    fn next_get(&mut self, flights: &Flights, wait: Duration) -> GetOptions {
-        let oldest = flights.oldest().map_or(MessageId::NONE, |(id, _)| id);
-        let other = flights.after(self.probed.max(oldest)).or_else(|| flights.after(oldest));
-        match other {
-            Some(other) if self.probe_next => {
-                self.probed = other;
-                GetOptions::no_wait().correlation_id(other)
-            }
-            Some(_) => GetOptions::wait(wait.min(SHARED_WAIT)).correlation_id(oldest),
-            None => GetOptions::wait(wait).correlation_id(oldest),
+        if !ended.is_empty() {
+            self.clear_late_reply();
         }
+        Ok(may_have_more)
     }
 
-    fn abandon(&mut self, request: MessageId) {
-        if self.abandoned.len() < MOST_WATCHED {
-            self.abandoned.push_back((request, Instant::now()));
+    fn haul_in(&mut self, flights: &mut Flights, mut wait: Duration, ended: &mut Vec<Reply>) -> Result<bool> {
+        let mut limit = None;
+        for _ in 0..LARGEST_HAUL {
+            let wait = std::mem::take(&mut wait);
+            let message = match &mut self.search {
+                Some(search) => search.next(&mut self.replies, &mut self.haul, flights, wait)?,
+                None => self.replies.get(&mut self.haul, None, wait)?,
+            };
+            let Some(message) = message else { return Ok(false) };
+            // A reply that is in hand must reach its caller in time.
+            let (now, due) = (Instant::now(), flights.next_due().map(|(deadline, _)| deadline));
+            let half_left = due.map_or(Duration::ZERO, |due| due.saturating_duration_since(now) / 2);
+            let limit = *limit.get_or_insert(now + LONGEST_HAUL.min(half_left));
+            ended.extend(claim(flights, message));
+            if flights.len() == 0 || now >= limit || !self.haul.has_room(&self.replies.queue) {
+                break;
+            }
+        }
+        Ok(true)
+    }
+
+    /// Leaves a message that MQ cannot deliver on its queue, and ends its request once it knows which that is.
+    fn step_around(&mut self, flights: &mut Flights, error: Error) -> Option<Reply> {
+        let search = self.search.get_or_insert_with(|| Search::new(self.series));
+        search.avoid(&error);
+        let request = flights.with_key(search.named?)?;
+        flights.remove(request);
+        let why = "the reply is larger than the channel's MAXMSGL, and stays on its queue";
+        Some(Reply { request, outcome: Err(error.meaning(ErrorKind::ReplyLost, why)) })
+    }
+
+    /// Stops waiting for a reply, and gives the time that was allowed for it.
+    pub(super) fn abandon(&mut self, flights: &mut Flights, request: MessageId) -> Option<Duration> {
+        let flight = flights.remove(request)?;
+        self.watch(flight.key);
+        Some(flight.deadline - flight.sent)
+    }
+
+    fn watch(&mut self, key: MessageId) {
+        // An identifier that the caller chose may be another program's next.
+        if self.search.is_some() && key.series() == self.series.series() && self.watched.len() < MOST_WATCHED
+        {
+            self.watched.push_back((key, Instant::now()));
         }
     }
 
     /// Looks for one late reply. Trouble here must not cost the caller a reply that is in hand.
-    fn sweep(&mut self, replies: &mut Replies) {
-        if let Some((request, since)) = self.abandoned.pop_front() {
-            match replies.get(GetOptions::no_wait().correlation_id(request)) {
-                Ok(Some(_)) => log::warn!("discarding the late reply to request {request}"),
-                _ if since.elapsed() < LATE_REPLY_WATCH => self.abandoned.push_back((request, since)),
+    fn clear_late_reply(&mut self) {
+        if let Some((key, since)) = self.watched.pop_front() {
+            match self.replies.get(&mut self.haul, Some(key), Duration::ZERO) {
+                Ok(Some(_)) => log::warn!("discarding the late reply to request {key}"),
+                _ if since.elapsed() < LATE_REPLY_WATCH => self.watched.push_back((key, since)),
                 _ => {}
             }
+            self.haul.commit();
         }
     }
 }
 
 fn claim(flights: &mut Flights, message: Message) -> Option<Reply> {
-    let request = message.correlation_id();
+    let key = message.correlation_id();
     let is_progress = message.message_type() == MessageType::REPORT
         && matches!(message.feedback(), Feedback::ARRIVED | Feedback::DELIVERED | Feedback::SUCCEEDED);
     if is_progress {
-        log::debug!("request {request} is under way: {:?}", message.feedback());
+        log::debug!("request {key} is under way: {:?}", message.feedback());
         return None;
     }
-    if flights.remove(request).is_none() {
+    let Some(request) = flights.with_key(key) else {
         log::warn!("discarding message {}, which answers no open request", message.id());
         return None;
-    }
+    };
+    flights.remove(request);
     let outcome = match message.message_type() {
         MessageType::REPORT => Err(refusal(message.feedback())),
         _ => Ok(message),
@@ -142,14 +183,11 @@ fn refusal(feedback: Feedback) -> Error {
     }
 }
 
-fn time_out(flights: &mut Flights, request: MessageId) -> Option<Reply> {
-    let flight = flights.remove(request)?;
-    Some(Reply { request, outcome: Err(no_reply_in(flight.deadline - flight.sent)) })
-}
-
-pub(crate) fn no_reply_in(timeout: Duration) -> Error {
-    Error::new(
-        ErrorKind::TimedOut,
-        format_args!("no reply came in {timeout:?}; the request may still be handled"),
+/// `trouble` is why the reply queue could not be read.
+pub(crate) fn no_reply_in(timeout: Duration, trouble: Option<&Error>) -> Error {
+    let story = format!("no reply came in {timeout:?}; the request may still be handled");
+    trouble.map_or_else(
+        || Error::new(ErrorKind::TimedOut, &story),
+        |error| error.clone().meaning(ErrorKind::TimedOut, &story),
     )
 }

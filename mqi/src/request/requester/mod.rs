@@ -2,34 +2,33 @@ mod drain;
 mod flights;
 mod inbox;
 mod reply_queue;
+mod search;
+mod sending;
 
 use std::collections::VecDeque;
 use std::fmt;
 use std::time::{Duration, Instant};
 
 use drain::Drain;
-use flights::{Flight, Flights};
+use flights::Flights;
 use inbox::Inbox;
 pub(crate) use inbox::no_reply_in;
 
-use super::{ReplyQueue, RequestOptions, SendOptions};
-use crate::client::{Connection, PutOptions, Queue, Wait};
+use super::{RequestOptions, SendOptions};
+use crate::client::{Connection, Queue};
 use crate::types::{
-    Address, Error, ErrorKind, Expiry, Message, MessageId, MessageType, Payload, Persistence, Report, Result,
-    SLICE, State, trace,
+    Address, Bind, ConnectOptions, Error, ErrorKind, Health, Message, MessageId, OpenOptions, Payload,
+    Persistence, Reconnect, Result, SLICE, State, trace,
 };
-
-const MOST_SENDS_IN_A_ROW: u32 = 10;
-const FOREVER: Duration = Duration::from_secs(100 * 365 * 24 * 60 * 60);
 
 /// Sends requests, and gives each only its own reply.
 ///
-/// [`request`](Self::request) waits for one reply. To have many in flight, call [`send`](Self::send) for each,
-/// and [`next_reply`](Self::next_reply) until it gives `None`.
+/// [`request`](Self::request) waits for one reply. To have many in flight, call [`send_all`](Self::send_all) or
+/// [`send`](Self::send), and [`next_reply`](Self::next_reply) until it gives `None`.
 ///
 /// ```no_run
-/// # let conn = mqi::ConnectOptions::new("QM1").connect()?;
-/// let reply = mqi::Requester::new(&conn, "REQQ")?.request("ping")?;
+/// let mut requester = mqi::Requester::connect(&mqi::ConnectOptions::new("QM1"), "REQQ")?;
+/// let reply = requester.request("ping")?;
 /// println!("{}", reply.text()?);
 /// # Ok::<(), mqi::Error>(())
 /// ```
@@ -60,7 +59,24 @@ pub struct Reply {
 }
 
 impl Requester {
-    /// Opens the request queue and a temporary reply queue.
+    /// Makes a connection of its own, and opens the request queue and a temporary reply queue.
+    ///
+    /// Unless `options` say otherwise, the connection asks for [`Reconnect::AnyQueueManager`] and
+    /// [`Balancing::request_reply`](crate::Balancing::request_reply), so a uniform cluster moves it only between replies.
+    pub fn connect(options: &ConnectOptions, queue: impl Into<Address>) -> Result<Self> {
+        Self::connect_with(options, queue, RequestOptions::new())
+    }
+
+    /// Like [`connect`](Self::connect), with options for the requests.
+    pub fn connect_with(
+        options: &ConnectOptions,
+        queue: impl Into<Address>,
+        requests: RequestOptions,
+    ) -> Result<Self> {
+        Self::with_options(&options.for_requester().connect()?, queue, requests)
+    }
+
+    /// Opens the request queue and a temporary reply queue, on a connection that it may share.
     pub fn new(connection: &Connection, queue: impl Into<Address>) -> Result<Self> {
         Self::with_options(connection, queue, RequestOptions::new())
     }
@@ -74,15 +90,20 @@ impl Requester {
         if options.max_in_flight == 0 {
             return Err(Error::invalid("a requester needs room for at least one request in flight"));
         }
-        let target = connection.open_output(queue)?;
-        let inbox = Inbox::open(connection, &options)?;
+        let access = match connection.options().reconnect {
+            // MQ refuses to bind a connection that it may move to one instance of a cluster queue.
+            Reconnect::AnyQueueManager => OpenOptions::new().output().bind(Bind::NotFixed),
+            _ => OpenOptions::new().output(),
+        };
+        let (target, series) = (connection.open(queue, &access)?, MessageId::new_series()?);
+        let inbox = Inbox::open(connection, &options, series)?;
         Ok(Self {
             settled: (
                 connection.core.breaks(),
                 (connection.health().queue_manager, inbox.replies.queue.name()),
             ),
             drain: Drain::new(&options, connection.options()),
-            last_id: MessageId::new_series()?,
+            last_id: series,
             flights: Flights::default(),
             finished: VecDeque::new(),
             resent: 0,
@@ -95,6 +116,11 @@ impl Requester {
     /// The reply queue's name as it is now.
     pub fn reply_queue(&self) -> String {
         self.inbox.replies.queue.name()
+    }
+
+    /// A snapshot of its connection. This never waits for MQ.
+    pub fn health(&self) -> Health {
+        self.target.core.health()
     }
 
     /// How many requests await their reply.
@@ -126,20 +152,37 @@ impl Requester {
 
     /// Like [`send`](Self::send), with options.
     pub fn send_with(&mut self, payload: impl Payload, options: SendOptions) -> Result<MessageId> {
-        let timeout = options.timeout.unwrap_or(self.options.timeout);
-        let request = self.prepare(Message::from_parts(&payload.parts()), timeout)?;
-        while !self.has_room() {
-            self.advance(SLICE)?;
+        let draft = self.prepare(Message::from_parts(&payload.parts()), options)?;
+        self.wait_for_room()?;
+        self.launch(vec![Ok(draft)]).remove(0)
+    }
+
+    /// Sends many requests, and gives the result of each as [`send`](Self::send) would.
+    ///
+    /// As many as there is room for take two round trips together, or one if they are persistent.
+    pub fn send_all(&mut self, payloads: impl IntoIterator<Item: Payload>) -> Vec<Result<MessageId>> {
+        let (mut payloads, mut results) = (payloads.into_iter().peekable(), Vec::new());
+        while payloads.peek().is_some() {
+            match self.wait_for_room() {
+                Ok(room) => {
+                    let prepare = |payload: &dyn Payload| Message::from_parts(&payload.parts());
+                    let drafts = payloads
+                        .by_ref()
+                        .take(room)
+                        .map(|payload| self.prepare(prepare(&payload), SendOptions::new()));
+                    let drafts = drafts.collect();
+                    results.extend(self.launch(drafts));
+                }
+                Err(error) => results.extend(payloads.by_ref().map(|_| Err(error.clone()))),
+            }
         }
-        let resend = options.resend.unwrap_or(self.options.resend);
-        let (id, sent) = (request.id(), Instant::now());
-        let breaks = self.put(&request, resend, timeout)?;
-        self.flights.insert(
-            id,
-            Flight { sent, deadline: sent + timeout.min(FOREVER), breaks, copy: resend.then_some(request) },
-        );
-        self.settle_reconnects();
-        Ok(id)
+        results
+    }
+
+    /// Stops waiting for a request, which frees its place. Its reply is discarded.
+    pub fn abandon(&mut self, request: MessageId) {
+        self.inbox.abandon(&mut self.flights, request);
+        self.finished.retain(|reply| reply.request != request);
     }
 
     /// Waits for the reply to one request. Other replies that come meanwhile are kept for later.
@@ -173,86 +216,36 @@ impl Requester {
         self.target.name()
     }
 
-    /// Ends every request in flight, because their replies cannot be read.
+    /// Ends every request in flight with `error`.
     pub(crate) fn fail_all(&mut self, error: &Error) {
-        // The requests were sent, so the error must not read as safe to retry.
-        let error = match error.is_retryable() {
-            true => error.clone().meaning(ErrorKind::ReplyLost, "the reply queue cannot be read"),
-            false => error.clone(),
-        };
         while let Some((request, _)) = self.flights.oldest() {
             self.flights.remove(request);
             self.finished.push_back(Reply { request, outcome: Err(error.clone()) });
         }
     }
 
-    pub(crate) fn has_room(&mut self) -> bool {
-        self.in_flight() < self.options.max_in_flight
-            && self.drain.allows_sending(self.flights.oldest().map(|(_, flight)| flight.sent))
+    /// How many more requests may be sent now.
+    pub(crate) fn room(&mut self) -> usize {
+        let room = self.options.max_in_flight - self.in_flight();
+        let oldest = self.flights.oldest().map(|(_, flight)| flight.sent);
+        if room > 0 && self.drain.allows_sending(oldest) { room } else { 0 }
     }
 
-    fn prepare(&mut self, mut request: Message, timeout: Duration) -> Result<Message> {
-        let id = self.last_id.advance();
-        match request.correlation_id() {
-            // This also suits a responder that passes the correlation identifier on unasked.
-            MessageId::NONE => request = request.with_correlation_id(id),
-            _ if request.report().contains(Report::PASS_CORRELATION_ID) => {
-                return Err(Error::invalid(
-                    "a reply that keeps the request's own correlation identifier could not be told from others",
-                ));
-            }
-            _ => {}
-        }
-        match (&self.options.replies, request.persistence()) {
-            (ReplyQueue::Temporary(_), Persistence::Persistent) => {
-                return Err(Error::invalid(
-                    "the reply to a persistent request is persistent, and needs ReplyQueue::Permanent or Shared",
-                ));
-            }
-            (ReplyQueue::Temporary(_), _) => request = request.with_persistence(Persistence::NotPersistent),
-            // Nobody else will clear away a reply that comes too late.
-            (ReplyQueue::Shared(_), _) => request.descriptor.Report |= Report::PASS_DISCARD_AND_EXPIRY.bits(),
-            (ReplyQueue::Permanent(_), _) => {}
-        }
-        if request.message_type() == MessageType::DATAGRAM && !self.options.keep_message_type {
-            request = request.with_message_type(MessageType::REQUEST);
-        }
-        if request.expiry() == Expiry::NEVER {
-            request = request
-                .with_expiry(Expiry::after(timeout.max(Duration::from_nanos(1))).unwrap_or(Expiry::NEVER));
-        }
-        Ok(request.with_id(id))
-    }
-
-    /// Returns the count of breaks after which the request counts as sent.
-    fn put(&mut self, request: &Message, resend: bool, timeout: Duration) -> Result<u64> {
-        let (core, wait, mut sends) = (&self.target.core, Wait::new().at_most(timeout), 1);
-        let put = if self.options.syncpoint { Queue::put_and_commit } else { Queue::put_within };
+    fn wait_for_room(&mut self) -> Result<usize> {
         loop {
-            let before = core.breaks();
-            match put(
-                &self.target,
-                &request.parts(),
-                &PutOptions::new().reply_to(&self.inbox.replies.queue),
-                &wait,
-            ) {
-                Err(error)
-                    if resend && error.kind() == ErrorKind::OutcomeUnknown && sends < MOST_SENDS_IN_A_ROW =>
-                {
-                    sends += 1
-                }
-                // With a break during the put, it may have gone either side of it. A safe request is sent again
-                // to be sure; another is given the benefit of the doubt.
-                outcome => return outcome.map(|_| if resend { before } else { core.breaks() }),
-            }
-            self.resent += 1;
+            match self.room() {
+                0 => self.advance(SLICE)?,
+                room => return Ok(room),
+            };
         }
     }
 
-    /// Waits up to `wait` for one reply, and ends the requests that can no longer get theirs.
-    pub(crate) fn advance(&mut self, wait: Duration) -> Result<()> {
-        let oldest = self.flights.oldest().map(|(id, flight)| (id, flight.sent));
-        let ended = self.inbox.collect(&mut self.flights, wait)?;
+    /// Waits up to `wait` for replies, and ends the requests that can no longer get theirs.
+    ///
+    /// Returns whether more replies may be waiting. It fails only if the connection has ended or was cancelled.
+    pub(crate) fn advance(&mut self, wait: Duration) -> Result<bool> {
+        let (oldest, mut ended) = (self.flights.oldest().map(|(id, flight)| (id, flight.sent)), Vec::new());
+        let collected = self.inbox.collect(&mut self.flights, wait, &mut ended);
         if let Some((_, sent)) =
             oldest.filter(|(id, _)| ended.iter().any(|reply| reply.request == *id && reply.outcome.is_ok()))
         {
@@ -263,7 +256,22 @@ impl Requester {
         if self.in_flight() == 0 {
             self.drain.note_idle();
         }
-        Ok(())
+        collected.or_else(|error| {
+            // The requests were sent, so no error may say that nothing happened.
+            if matches!(
+                error.kind(),
+                ErrorKind::Cancelled | ErrorKind::Closed | ErrorKind::Stopped | ErrorKind::Unreachable
+            ) {
+                return Err(error.adding("the requests in flight may still be handled"));
+            }
+            self.fail_all(
+                &error.meaning(
+                    ErrorKind::ReplyLost,
+                    "the reply cannot be read; the request may still be handled",
+                ),
+            );
+            Ok(false)
+        })
     }
 
     fn settle_reconnects(&mut self) {
@@ -280,17 +288,20 @@ impl Requester {
         self.settled = (breaks, place);
         for id in self.flights.sent_before(breaks) {
             let Some(mut flight) = self.flights.remove(id) else { continue };
-            let outcome = match &flight.copy {
-                Some(copy) if are_gone || copy.persistence() != Persistence::Persistent => {
-                    self.resent += 1;
-                    self.put(copy, true, flight.deadline.saturating_duration_since(Instant::now())).map_err(
-                        |error| error.meaning(ErrorKind::ReplyLost, "the request could not be sent again"),
-                    )
-                }
-                None if are_gone => Err(Error::new(
+            let lost = || {
+                Error::new(
                     ErrorKind::ReplyLost,
                     "a reconnect took away the reply queue; the request may have been handled",
-                )),
+                )
+            };
+            let outcome = match &flight.copy {
+                Some(copy) if are_gone || copy.persistence() != Persistence::Persistent => self.put_again(
+                    copy,
+                    true,
+                    flight.deadline.saturating_duration_since(Instant::now()),
+                    &lost(),
+                ),
+                None if are_gone => Err(lost()),
                 _ => Ok(breaks),
             };
             match outcome {

@@ -16,6 +16,33 @@ impl MessageId {
     /// All zeros. Put as a message's identifier, it has MQ make one up.
     pub const NONE: Self = Self([0; 24]);
 
+    /// Up to 24 bytes, such as an order number, with zeros after them as JMS and IBM's samples write.
+    ///
+    /// ```
+    /// let id = mqi::MessageId::padded("ORDER-42")?;
+    /// assert_eq!(&id.0[..9], b"ORDER-42\0");
+    /// # Ok::<(), mqi::Error>(())
+    /// ```
+    pub fn padded(start: impl AsRef<[u8]>) -> Result<Self> {
+        Self::padded_with(start, 0)
+    }
+
+    /// Like [`padded`](Self::padded), with another filler, such as the blank of a COBOL field.
+    pub fn padded_with(start: impl AsRef<[u8]>, filler: u8) -> Result<Self> {
+        let (start, mut id) = (start.as_ref(), Self([filler; 24]));
+        let misfit = || Error::invalid(format_args!("an identifier has 1 to 24 bytes, not {}", start.len()));
+        id.0.get_mut(..start.len())
+            .filter(|room| !room.is_empty())
+            .ok_or_else(misfit)?
+            .copy_from_slice(start);
+        Ok(id)
+    }
+
+    /// What the identifiers of a series have in common.
+    pub(crate) fn series(&self) -> &[u8] {
+        &self.0[..16]
+    }
+
     /// A random prefix that no other program shares, followed by a count of zero.
     pub(crate) fn new_series() -> Result<Self> {
         let mut id = Self::NONE;

@@ -154,6 +154,17 @@ impl Message {
             || flags & MQGMO_SYNCPOINT_IF_PERSISTENT != 0 && self.descriptor.Persistence == MQPER_PERSISTENT
     }
 
+    /// The bytes of its body and properties.
+    pub(crate) fn size(&self) -> usize {
+        let of_value = |value: &Value| match value {
+            Value::Text(text) => text.len(),
+            Value::Bytes(bytes) => bytes.len(),
+            _ => size_of::<u64>(),
+        };
+        self.body.len()
+            + self.properties.iter().map(|(name, value)| name.len() + of_value(value)).sum::<usize>()
+    }
+
     pub(crate) fn from_parts(parts: &Parts<'_>) -> Self {
         Self {
             properties: parts.properties.clone(),

@@ -8,8 +8,8 @@ const LONGEST_TIMEOUT_SECONDS: u64 = 999_999_999;
 
 /// When a uniform cluster may move this application to another queue manager (MQBNO). Needs MQ 9.2.4.
 ///
-/// These settings replace the `Application` stanzas of `mqclient.ini` as a whole, except that a
-/// [default timeout](BalanceTimeout::Default) is still taken from them.
+/// These settings replace the `Application` stanzas of `mqclient.ini` as a whole, except that
+/// [`BalanceTimeout::Default`] is still taken from them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(
     feature = "serde",
@@ -20,7 +20,8 @@ const LONGEST_TIMEOUT_SECONDS: u64 = 999_999_999;
 pub struct Balancing {
     #[cfg_attr(feature = "serde", serde(rename = "type"))]
     pattern: Pattern,
-    timeout: BalanceTimeout,
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
+    timeout: Option<BalanceTimeout>,
     ignore_transactions: bool,
 }
 
@@ -53,19 +54,21 @@ impl From<Duration> for BalanceTimeout {
 }
 
 impl Balancing {
-    /// Movable at any moment outside a unit of work.
+    /// Movable at any moment outside a unit of work. The timeout is [`BalanceTimeout::Default`].
     pub fn simple() -> Self {
         Self::default()
     }
 
     /// Not moved while a reply is due, that is, until each put has been matched by a get or has expired.
+    ///
+    /// The timeout is [`BalanceTimeout::Never`], since a forced move fails every request that is in flight.
     pub fn request_reply() -> Self {
         Self { pattern: Pattern::RequestReply, ..Self::default() }
     }
 
     /// Sets how long a move waits. Make it at least as long as a request's expiry.
     pub fn timeout(self, timeout: impl Into<BalanceTimeout>) -> Self {
-        Self { timeout: timeout.into(), ..self }
+        Self { timeout: Some(timeout.into()), ..self }
     }
 
     /// Lets a move back out an open unit of work rather than wait for it.
@@ -77,15 +80,23 @@ impl Balancing {
         self.pattern == Pattern::RequestReply
     }
 
+    fn effective_timeout(&self) -> BalanceTimeout {
+        self.timeout.unwrap_or(if self.is_request_reply() {
+            BalanceTimeout::Never
+        } else {
+            BalanceTimeout::Default
+        })
+    }
+
     pub(crate) fn explicit_timeout(&self) -> Option<Duration> {
-        if let BalanceTimeout::After(timeout) = self.timeout { Some(timeout) } else { None }
+        if let Some(BalanceTimeout::After(timeout)) = self.timeout { Some(timeout) } else { None }
     }
 
     pub(crate) fn to_mqbno(self) -> Result<MQBNO> {
         Ok(MQBNO {
             ApplType: if self.is_request_reply() { MQBNO_BALTYPE_REQREP } else { MQBNO_BALTYPE_SIMPLE },
             Options: if self.ignore_transactions { MQBNO_OPTIONS_IGNORE_TRANS } else { MQBNO_OPTIONS_NONE },
-            Timeout: match self.timeout {
+            Timeout: match self.effective_timeout() {
                 BalanceTimeout::Default => MQBNO_TIMEOUT_AS_DEFAULT,
                 BalanceTimeout::Immediate => MQBNO_TIMEOUT_IMMEDIATE,
                 BalanceTimeout::Never => MQBNO_TIMEOUT_NEVER,

@@ -263,7 +263,7 @@ impl ConnectOptions {
 
     /// Makes each transaction find out whether an interrupted commit happened, by a marker on this local queue.
     ///
-    /// [`transaction`](crate::Connection::transaction) then takes effect exactly once. It costs two more calls per commit.
+    /// [`transaction`](crate::Connection::transaction) then takes effect exactly once. It costs one more round trip a commit.
     pub fn exactly_once(self, marker_queue: impl Into<String>) -> Self {
         Self { marker_queue: Some(marker_queue.into()), ..self }
     }
@@ -300,6 +300,22 @@ impl ConnectOptions {
         let ccdt =
             BuildHasherDefault::<DefaultHasher>::new().hash_one(self.ccdt_url.as_ref().map(Secret::expose));
         format!("{} {target:?} {ccdt}", self.queue_manager)
+    }
+
+    /// The same settings, with what a requester needs in a uniform cluster wherever they leave that open.
+    pub(crate) fn for_requester(&self) -> Self {
+        // A callback may give a token, with which MQ cannot balance.
+        let may_have_token =
+            !matches!(self.credentials, None | Some(CredentialSource::Fixed(Credentials::User { .. })));
+        let can_move = matches!(self.reconnect, Reconnect::AsConfigured | Reconnect::AnyQueueManager)
+            && self.binding == Binding::Client;
+        let options = Self { marker_queue: None, ..self.clone() };
+        match can_move && !may_have_token {
+            true => options
+                .reconnect(Reconnect::AnyQueueManager)
+                .balancing(self.balancing.unwrap_or(Balancing::request_reply())),
+            false => options,
+        }
     }
 
     /// The same settings, for a short visit to one queue manager.

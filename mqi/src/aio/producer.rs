@@ -1,0 +1,107 @@
+use std::fmt;
+use std::sync::Arc;
+use std::sync::mpsc::Sender;
+
+use super::connection::connect_then;
+use super::farewell::Farewell;
+use super::offload::{DropElsewhere, offload, wait_for};
+use crate::produce::Producer as Blocking;
+use crate::produce::{Destination, ProducerOptions, Ticket};
+use crate::types::{ConnectOptions, Health, Message, MessageId, Result};
+
+/// A [`Producer`](crate::Producer) that any number of tasks use at once. Its clones share it.
+///
+/// ```no_run
+/// # async fn example() -> mqi::Result<()> {
+/// let producer = mqi::aio::Producer::connect(&mqi::ConnectOptions::new("QM1")).await?;
+/// let id = producer.send("ORDERS", "10 widgets").await?;
+/// producer.close().await
+/// # }
+/// ```
+#[derive(Clone)]
+pub struct Producer(Arc<Shared>);
+
+struct Shared {
+    held: DropElsewhere<Held>,
+    /// Last, so that the producer is on its way out when this waits for it.
+    _farewell: Farewell,
+}
+
+struct Held {
+    producer: Blocking,
+    _awaited: Sender<()>,
+}
+
+/// How a [submitted](Producer::submit) message will end. If it is dropped, the next flush reports a failure.
+pub struct Receipt {
+    ticket: Ticket,
+    _producer: Producer,
+}
+
+impl Receipt {
+    /// Waits until the message is committed, as [`Producer::send`] does.
+    pub async fn wait(mut self) -> Result<MessageId> {
+        wait_for([], |waker| self.ticket.outcome(waker)).await
+    }
+}
+
+impl Producer {
+    /// Connects, with the default buffer. Dropping the future ends the attempts.
+    pub async fn connect(options: &ConnectOptions) -> Result<Self> {
+        Self::connect_with(options, ProducerOptions::new()).await
+    }
+
+    /// Connects. Dropping the future ends the attempts.
+    pub async fn connect_with(options: &ConnectOptions, producer: ProducerOptions) -> Result<Self> {
+        let producer = connect_then(options, move |connection| Blocking::start(connection, producer)).await?;
+        let (_farewell, _awaited) = Farewell::new();
+        Ok(Self(Arc::new(Shared { held: DropElsewhere::new(Held { producer, _awaited }), _farewell })))
+    }
+
+    fn inner(&self) -> &Blocking {
+        &self.0.held.producer
+    }
+
+    /// See [`crate::Producer::send`]. Dropping the future withdraws the message, unless its commit has begun.
+    pub async fn send(&self, to: impl Into<Destination>, message: impl Into<Message>) -> Result<MessageId> {
+        let mut ticket = self.inner().enqueue(to.into(), message.into())?;
+        wait_for([], |waker| ticket.outcome(waker)).await
+    }
+
+    /// See [`crate::Producer::submit`]. Dropping the future withdraws the message, unless its commit has begun.
+    pub async fn submit(&self, to: impl Into<Destination>, message: impl Into<Message>) -> Result<Receipt> {
+        let mut ticket = self.inner().enqueue(to.into(), message.into())?;
+        wait_for([], |waker| ticket.accept(waker)).await?;
+        Ok(Receipt { ticket, _producer: self.clone() })
+    }
+
+    /// See [`crate::Producer::flush`].
+    pub async fn flush(&self) -> Result<()> {
+        let (signal, mut check) = self.inner().begin_flush();
+        wait_for([signal], |_| check()).await
+    }
+
+    /// See [`crate::Producer::close`].
+    pub async fn close(self) -> Result<()> {
+        self.inner().refuse_more();
+        let flushed = self.flush().await;
+        flushed.and(offload(move || self.inner().disconnect()).await)
+    }
+
+    /// A snapshot of its connection.
+    pub fn health(&self) -> Health {
+        self.inner().health()
+    }
+}
+
+impl fmt::Debug for Producer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.inner().fmt(f)
+    }
+}
+
+impl fmt::Debug for Receipt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Receipt").finish_non_exhaustive()
+    }
+}

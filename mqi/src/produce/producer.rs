@@ -1,0 +1,187 @@
+use std::fmt;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::batch::Batcher;
+use super::buffer::{Buffer, Load};
+use super::ticket::Shared;
+use crate::client::Connection;
+use crate::produce::{Destination, Ticket};
+use crate::types::{
+    Check, ConnectOptions, Health, Message, MessageId, Persistence, Result, Signal, spawn, wait_for,
+};
+
+/// How long a dropped producer goes on sending.
+const LONGEST_DROP: Duration = Duration::from_secs(4);
+
+/// Sends messages for any number of threads, on a connection of its own. Its clones share it.
+///
+/// Whatever gathers during one commit goes into the next, so a lone message takes one round trip, and a thousand
+/// take little more. Messages are persistent unless they say otherwise, and each sender's keep their order.
+///
+/// ```no_run
+/// let producer = mqi::Producer::connect(&mqi::ConnectOptions::new("QM1"))?;
+/// let id = producer.send("ORDERS", "10 widgets")?;
+///
+/// for number in 0..10_000 {
+///     producer.submit("AUDIT", format!("line {number}"))?;
+/// }
+/// producer.close()?;
+/// # Ok::<(), mqi::Error>(())
+/// ```
+///
+/// When the last clone and [`Receipt`] are dropped, it goes on sending for up to 4 s, and logs what has failed.
+#[derive(Clone)]
+pub struct Producer(Arc<CloseOnDrop>);
+
+struct CloseOnDrop(Arc<Shared>);
+
+/// How much a [`Producer`] holds.
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct ProducerOptions {
+    buffer: Load,
+}
+
+impl Default for ProducerOptions {
+    fn default() -> Self {
+        Self { buffer: Load { messages: 10_000, bytes: 64 << 20 } }
+    }
+}
+
+impl ProducerOptions {
+    /// A buffer of 10,000 messages and 64 MiB.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Limits the messages that are accepted and not yet committed. An empty buffer takes one of any size.
+    pub fn buffer(self, messages: usize, bytes: usize) -> Self {
+        Self { buffer: Load { messages, bytes } }
+    }
+}
+
+/// How a [submitted](Producer::submit) message will end. If it is dropped, the next flush reports a failure.
+pub struct Receipt {
+    ticket: Ticket,
+    _producer: Producer,
+}
+
+impl Receipt {
+    /// Waits until the message is committed, as [`Producer::send`] does.
+    pub fn wait(mut self) -> Result<MessageId> {
+        wait_for([], |waker| self.ticket.outcome(waker))
+    }
+}
+
+impl Producer {
+    /// Connects, with the default buffer.
+    pub fn connect(options: &ConnectOptions) -> Result<Self> {
+        Self::connect_with(options, ProducerOptions::new())
+    }
+
+    /// Connects.
+    pub fn connect_with(options: &ConnectOptions, producer: ProducerOptions) -> Result<Self> {
+        Self::start(options.connect()?, producer)
+    }
+
+    pub(crate) fn start(connection: Connection, options: ProducerOptions) -> Result<Self> {
+        let shared = Arc::new(Shared::new(connection, Buffer::new(options.buffer)));
+        let batcher = Batcher::new(Arc::clone(&shared));
+        spawn("mqi-producer", move || batcher.run())?;
+        Ok(Self(Arc::new(CloseOnDrop(shared))))
+    }
+
+    /// Sends a message, waits until it is committed, and returns its identifier. An outage is waited out.
+    ///
+    /// [`ErrorKind::OutcomeUnknown`] is the only error after which the message may have been committed.
+    /// [`exactly_once`](ConnectOptions::exactly_once) settles that.
+    pub fn send(&self, to: impl Into<Destination>, message: impl Into<Message>) -> Result<MessageId> {
+        let mut ticket = self.enqueue(to.into(), message.into())?;
+        wait_for([], |waker| ticket.outcome(waker))
+    }
+
+    /// Hands a message over without waiting for its commit. Waits while the buffer is full.
+    pub fn submit(&self, to: impl Into<Destination>, message: impl Into<Message>) -> Result<Receipt> {
+        let mut ticket = self.enqueue(to.into(), message.into())?;
+        wait_for([], |waker| ticket.accept(waker))?;
+        Ok(Receipt { ticket, _producer: self.clone() })
+    }
+
+    pub(crate) fn enqueue(&self, to: Destination, message: Message) -> Result<Ticket> {
+        let is_unstated = message.persistence() == Persistence::QueueDefault;
+        Ticket::new(&self.0.0, to, if is_unstated { message.persistent() } else { message })
+    }
+
+    /// Waits until every message handed over so far has ended.
+    ///
+    /// It fails if a message whose [`Receipt`] was dropped has failed since the last flush.
+    pub fn flush(&self) -> Result<()> {
+        let (signal, mut check) = self.begin_flush();
+        wait_for([signal], |_| check())
+    }
+
+    /// What a flush that begins now waits on, and for.
+    pub(crate) fn begin_flush(&self) -> (&Signal, impl FnMut() -> Check<Result<()>>) {
+        let shared = &self.0.0;
+        let end = shared.buffer().next_number();
+        (&shared.departures, move || shared.check_flush(end))
+    }
+
+    /// Refuses further messages from any clone, [flushes](Self::flush), and disconnects.
+    pub fn close(self) -> Result<()> {
+        self.refuse_more();
+        let flushed = self.flush();
+        flushed.and(self.disconnect())
+    }
+
+    pub(crate) fn refuse_more(&self) {
+        self.0.refuse_more();
+    }
+
+    pub(crate) fn disconnect(&self) -> Result<()> {
+        self.0.0.connection.disconnect()
+    }
+
+    /// A snapshot of its connection. This never waits for MQ.
+    pub fn health(&self) -> Health {
+        self.0.0.connection.health()
+    }
+}
+
+impl CloseOnDrop {
+    fn refuse_more(&self) {
+        self.0.buffer().is_closed = true;
+        self.0.arrivals.raise();
+    }
+}
+
+impl Drop for CloseOnDrop {
+    fn drop(&mut self) {
+        self.refuse_more();
+        let (shared, limit) = (&self.0, Instant::now() + LONGEST_DROP);
+        wait_for([&shared.departures], |_| Check::until(shared.buffer().unsettled() == 0, Some(limit)));
+        let (left, unheard) = {
+            let mut buffer = shared.buffer();
+            (buffer.unsettled(), buffer.take_unheard())
+        };
+        if left > 0 {
+            log::error!("a producer was dropped with {left} messages not committed; close waits for them");
+        }
+        if let Err(error) = unheard.and(shared.connection.disconnect()) {
+            log::error!("a producer was dropped: {error}");
+        }
+    }
+}
+
+impl fmt::Debug for Producer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Producer").field(&self.health()).finish()
+    }
+}
+
+impl fmt::Debug for Receipt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Receipt").finish_non_exhaustive()
+    }
+}
