@@ -19,6 +19,8 @@ pub use transcript::Transcript;
 #[doc = include_str!("../../docs/balancing.md")]
 #[doc = include_str!("../../docs/connecting.md")]
 #[doc = include_str!("../../docs/consuming.md")]
+#[doc = include_str!("../../docs/jms.md")]
+#[doc = include_str!("../../docs/mainframes.md")]
 #[doc = include_str!("../../docs/messages.md")]
 #[doc = include_str!("../../docs/reconnection.md")]
 #[doc = include_str!("../../docs/request-reply.md")]

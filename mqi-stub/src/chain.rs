@@ -38,20 +38,25 @@ impl Chain {
         }
     }
 
-    /// Writes the headers in UTF-8 and `encoding`, and describes the result in `md`.
-    pub(crate) fn assemble(self, md: &mut MQMD, encoding: MQLONG) -> Result<Vec<u8>> {
-        let (mut layout, mut data, encoding) = (self.layout, self.payload, Encoding(encoding));
+    /// Takes the header of the CICS or IMS bridge off the payload, for its conversion.
+    pub(crate) fn open_bridge_header(&mut self) -> Result<()> {
+        if [Format::CICS, Format::IMS].contains(&self.layout.format) {
+            let mut reader = Headers::new(self.layout, &self.payload);
+            self.headers.push(reader.next().and_then(|header| header.ok()).ok_or(MQRC_FORMAT_ERROR)?);
+            let (layout, payload) = reader.remaining();
+            (self.layout, self.payload) = (layout, payload.to_vec());
+        }
+        Ok(())
+    }
+
+    /// Writes the headers in `ccsid` and `encoding`, and describes the result in `md`.
+    pub(crate) fn assemble(self, md: &mut MQMD, ccsid: Ccsid, encoding: MQLONG) -> Result<Vec<u8>> {
+        let (mut layout, mut data) = (self.layout, self.payload);
         for header in self.headers.into_iter().rev() {
-            let (format, bytes) = match header {
-                Header::Rfh2(header) => (Format::RFH2, Rfh2 { data: layout, ..header }.encode(encoding)),
-                Header::DeadLetter(mut header) => {
-                    header.data = layout;
-                    (Format::DEAD_LETTER, header.encode(encoding))
-                }
-                _ => return Err(MQRC_HEADER_ERROR),
-            };
-            data.splice(..0, bytes.map_err(|error| explain(MQRC_HEADER_ERROR, error))?);
-            layout = Layout { format, ccsid: Ccsid::UTF_8, encoding };
+            let encoded = header.encode_before(layout, ccsid, Encoding(encoding));
+            let (own, bytes) = encoded.map_err(|error| explain(MQRC_HEADER_ERROR, error))?;
+            data.splice(..0, bytes);
+            layout = own;
         }
         (md.Format, md.CodedCharSetId, md.Encoding) =
             (layout.format.to_bytes(), layout.ccsid.0, layout.encoding.0);

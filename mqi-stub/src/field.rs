@@ -1,5 +1,8 @@
 //! MQ's fixed-width character fields.
 
+pub(crate) const UTF_8: i32 = mqi::Ccsid::UTF_8.0;
+pub(crate) const LATIN_1: i32 = mqi::Ccsid::LATIN_1.0;
+
 /// The text of a field, which ends at the first NUL and excludes trailing blanks.
 pub(crate) fn text(field: &[u8]) -> String {
     let end = field.iter().position(|&byte| byte == 0).unwrap_or(field.len());

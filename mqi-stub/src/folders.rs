@@ -1,7 +1,9 @@
 //! Properties as the XML folders of an MQRFH2.
 
 use mqi_sys::MQRC_RFH_FORMAT_ERROR;
-use roxmltree::{Document, Node};
+use quick_xml::Reader;
+use quick_xml::escape::{partial_escape, unescape};
+use quick_xml::events::{BytesStart, Event};
 
 use crate::PropertyValue;
 use crate::property::Property;
@@ -10,8 +12,6 @@ use crate::reason::{Result, explain};
 /// The folders that hold properties without saying `content='properties'`.
 const PROPERTY_FOLDERS: [&str; 6] = ["jms", "mcd", "mq", "mqext", "mqps", "usr"];
 const MAX_DEPTH: usize = 64;
-/// Folders use the prefix `xsi` without declaring it.
-const XSI: &str = "urn:xsi";
 
 /// The properties in a folder, or `None` if it is not a property folder.
 pub(crate) fn read(folder: &str) -> Result<Option<Vec<Property>>> {
@@ -22,35 +22,47 @@ pub(crate) fn read(folder: &str) -> Result<Option<Vec<Property>>> {
     }
     let malformed =
         |problem| explain(MQRC_RFH_FORMAT_ERROR, format_args!("the MQRFH2 folder {name}: {problem}"));
-    let xml = format!("<folder xmlns:xsi='{XSI}'>{folder}</folder>");
-    let document = Document::parse(&xml).map_err(|error| malformed(error.to_string()))?;
-    let leaves =
-        document.descendants().filter(|node| node.is_element() && node.first_element_child().is_none());
-    let mut properties = Vec::new();
-    for leaf in leaves {
-        let elements = leaf.ancestors().filter(Node::is_element).take(MAX_DEPTH);
-        let mut path: Vec<_> = elements.map(|node| node.tag_name().name()).collect();
-        if path.len() == MAX_DEPTH {
-            return Err(malformed("it is nested too deeply".into()));
-        }
-        path.pop();
-        path.reverse();
-        if path.len() > 1 {
-            let name = path.join(".");
-            let value = read_value(leaf).ok_or_else(|| malformed(format!("{name} does not fit its type")))?;
-            properties.push(Property::new(&name, value));
-        }
-    }
-    Ok(Some(properties))
+    read_leaves(folder).map(Some).map_err(malformed)
 }
 
-fn read_value(element: Node<'_, '_>) -> Option<PropertyValue> {
-    if matches!(element.attribute((XSI, "nil")), Some("true" | "1")) {
+/// Each element with no other inside it is a property, which is named by its path.
+fn read_leaves(folder: &str) -> Result<Vec<Property>, Box<dyn std::error::Error>> {
+    let mut reader = Reader::from_str(folder);
+    reader.config_mut().expand_empty_elements = true;
+    let (mut path, mut leaf_text, mut properties) = (Vec::new(), None, Vec::new());
+    loop {
+        match reader.read_event()? {
+            Event::Start(_) if path.len() == MAX_DEPTH => return Err("it is nested too deeply".into()),
+            Event::Start(element) => {
+                path.push(element);
+                leaf_text = Some(String::new());
+            }
+            Event::Text(part) => leaf_text.iter_mut().for_each(|text| text.push_str(&part)),
+            Event::GeneralRef(name) => {
+                let character = unescape(&format!("&{};", &*name))?.into_owned();
+                leaf_text.iter_mut().for_each(|text| text.push_str(&character));
+            }
+            Event::End(_) => {
+                let name = Vec::from_iter(path.iter().map(|element| element.name().0)).join(".");
+                if let (Some(text), Some(element), false) = (leaf_text.take(), path.pop(), path.is_empty()) {
+                    let value =
+                        read_value(&element, &text).ok_or_else(|| format!("{name} does not fit its type"))?;
+                    properties.push(Property::new(&name, value));
+                }
+            }
+            Event::Eof if path.is_empty() => return Ok(properties),
+            _ => return Err("it holds more than elements and text, or is cut short".into()),
+        }
+    }
+}
+
+fn read_value(element: &BytesStart<'_>, text: &str) -> Option<PropertyValue> {
+    let attribute = |name| Some(element.try_get_attribute(name).ok()??.value.to_lowercase());
+    if matches!(attribute("xsi:nil").as_deref(), Some("true" | "1")) {
         return Some(PropertyValue::Null);
     }
-    let text = element.text().unwrap_or_default();
     let token = text.trim();
-    Some(match element.attribute("dt").unwrap_or("string").to_lowercase().as_str() {
+    Some(match attribute("dt").as_deref().unwrap_or("string") {
         "string" => PropertyValue::String(text.to_owned()),
         "boolean" => PropertyValue::Boolean(["0", "1"].iter().position(|&digit| digit == token)? == 1),
         "bin.hex" => PropertyValue::Bytes(hex::decode(token).ok()?),
@@ -89,12 +101,7 @@ pub(crate) fn write(properties: &[Property]) -> Vec<String> {
 fn write_element(name: &str, value: &PropertyValue) -> String {
     let (data_type, text) = match value {
         PropertyValue::Null => return format!("<{name} xsi:nil='true'></{name}>"),
-        PropertyValue::String(text) => {
-            return format!(
-                "<{name}>{}</{name}>",
-                text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
-            );
-        }
+        PropertyValue::String(text) => return format!("<{name}>{}</{name}>", partial_escape(text)),
         PropertyValue::Boolean(value) => ("boolean", u8::from(*value).to_string()),
         PropertyValue::Bytes(value) => ("bin.hex", hex::encode_upper(value)),
         PropertyValue::Int8(value) => ("i1", value.to_string()),

@@ -21,7 +21,6 @@ mod artifacts;
 mod chain;
 mod client;
 mod cluster;
-mod codepage;
 mod fault;
 mod field;
 mod folders;

@@ -33,6 +33,8 @@
 #[cfg(not(any(target_pointer_width = "64", feature = "bindgen")))]
 compile_error!("the pregenerated bindings are for 64-bit targets: enable the `bindgen` feature of mqi-sys");
 
+#[cfg(unix)]
+pub mod iconv;
 mod loader;
 mod platform;
 mod verbs;

@@ -21,7 +21,8 @@
 //! |---|---|
 //! | `tokio` | the `aio` module: connections, queues, transactions and services for async Rust |
 //! | `pool` | a pool of async connections |
-//! | `serde` | [`ConnectOptions`] from a configuration file |
+//! | `serde` | JSON bodies, and [`ConnectOptions`] from a configuration file |
+//! | `jms` | the bodies of JMS map and stream messages |
 //! | `tracing` | OpenTelemetry spans, and trace context in messages |
 //! | `link` | links IBM's library at build time, rather than loading it |
 //! | `bindgen` | generates the bindings from an installed client's headers |
@@ -41,8 +42,8 @@ mod types;
 mod verbs;
 
 pub use client::{
-    Connection, DuplicateFilter, PutOptions, Queue, RawConnection, SubscribeOptions, Subscription, Topic,
-    TopicName, Transaction, attributes,
+    Connection, DuplicateFilter, PutDetails, PutOptions, Queue, RawConnection, SubscribeOptions,
+    Subscription, Topic, Transaction, attributes,
 };
 pub use consume::{
     ConsumerId, ConsumerTransaction, Consumers, Failure, HealthHandle, IntoReply, OrFailure, Responder,
@@ -51,6 +52,6 @@ pub use consume::{
 pub use engine::{AsyncPuts, Events};
 /// IBM's constants and structures, for raw options, PCF and [`Connection::with_raw`].
 pub use mqi_sys as sys;
-pub use produce::{Destination, Producer, ProducerOptions, Receipt};
+pub use produce::{Producer, ProducerOptions, Receipt};
 pub use request::{Correlation, Reply, ReplyQueue, RequestOptions, Requester, SendOptions, admin};
 pub use types::*;

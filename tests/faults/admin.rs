@@ -75,3 +75,51 @@ fn application_status_says_where_instances_are_and_why_they_stay() {
             .any(|instance| instance.immovable == Some(Immovable::InTransaction))
     });
 }
+
+/// The responses are made by hand, in the order that IBM documents for a command to a queue-sharing group.
+#[test]
+fn the_extended_responses_of_z_os_are_read_to_the_end_of_every_set() {
+    use mqi::pcf::{Parameter, Pcf};
+    use mqi::sys::pcf::*;
+    use mqi::sys::*;
+
+    let cluster = single();
+    cluster.define_queue(mqi_stub::QueueDefinition::alias("SYSTEM.ADMIN.COMMAND.QUEUE", Q1));
+    let response = |kind, set: &str, is_last| {
+        let from =
+            [Parameter::bytes(MQBACF_RESPONSE_ID, set), Parameter::text(MQCACF_RESPONSE_Q_MGR_NAME, "CSQ1")];
+        from.into_iter().fold(Pcf::new(kind, MQCMD_INQUIRE_Q).with_sequence(1, is_last), Pcf::with)
+    };
+    let announcing = |response: Pcf, set: &str| response.with(Parameter::bytes(MQBACF_RESPONSE_SET, set));
+    let depths = [MQIA_CURRENT_Q_DEPTH, MQIA_MAX_Q_DEPTH].map(|id| Parameter::int(id, 4));
+    let failed = |response: Pcf, reason| response.with_outcome(MQCC_FAILED, Reason(reason));
+    let responses = [
+        ["one", "two", "end"].into_iter().fold(response(MQCFT_XR_MSG, "start", true), announcing),
+        depths
+            .into_iter()
+            .fold(response(MQCFT_XR_ITEM, "one", false).with(Parameter::text(MQCA_Q_NAME, "A")), Pcf::with),
+        response(MQCFT_XR_SUMMARY, "one", true),
+        failed(
+            response(MQCFT_XR_ITEM, "two", false).with(Parameter::text(MQCA_Q_NAME, "B")),
+            MQRC_NOT_AUTHORIZED,
+        ),
+        failed(response(MQCFT_XR_SUMMARY, "two", true), MQRCCF_COMMAND_FAILED),
+        response(MQCFT_XR_SUMMARY, "end", true),
+    ];
+    let mut host = cluster.connect_options().connect().unwrap();
+    let admin = mqi::admin::Admin::new(&cluster.connect_options().connect().unwrap()).unwrap();
+    let asking = std::thread::spawn(move || admin.queue_depths("*").unwrap());
+    let command = host.open_input(Q1).unwrap().get(crate::support::PATIENCE).unwrap().unwrap();
+    assert_eq!(Pcf::parse(command.body(), Encoding::NATIVE).unwrap().kind(), MQCFT_COMMAND_XR);
+    for response in responses {
+        let body = Message::from(response.encode(Encoding::NATIVE).unwrap())
+            .with_layout(Layout::native(Format::ADMIN));
+        host.transaction(|tx| tx.reply(&command, body.clone())).unwrap();
+    }
+    let items = asking
+        .join()
+        .unwrap()
+        .into_iter()
+        .map(|item| item.map(|queue| queue.name).map_err(|error| error.object().map(String::from)));
+    assert_eq!(Vec::from_iter(items), [Ok("A".into()), Err(Some("B".into()))]);
+}

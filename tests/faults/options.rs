@@ -66,7 +66,7 @@ fn channel_settings_arrive() {
     let channel = record.mqcd.unwrap();
     assert_eq!(
         (record.version, channel.Version, channel.HeartbeatInterval, channel.MaxMsgLength),
-        (2, 9, 20, 1000)
+        (5, 9, 20, 1000)
     );
     assert_eq!(channel.MsgCompList[..3], [MQCOMPRESS_ZLIBFAST, MQCOMPRESS_NONE, MQCOMPRESS_NOT_AVAILABLE]);
     assert_eq!(channel.LocalAddress.trim_ascii_end(), b"127.0.0.1");

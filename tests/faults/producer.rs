@@ -103,7 +103,7 @@ fn senders_are_told_of_a_silent_link_and_of_an_ended_connection() {
     cluster.silence("QM1");
     let kinds = ["in doubt", "unsent"].map(|text| producer.send(Q1, text).unwrap_err().kind());
     assert_eq!(kinds, [ErrorKind::OutcomeUnknown, ErrorKind::Transient]);
-    assert_eq!(producer.flush().unwrap_err().kind(), ErrorKind::TimedOut);
+    assert_eq!(producer.flush().unwrap_err().kind(), ErrorKind::OutcomeUnknown);
     cluster.end_silence("QM1");
     eventually(|| producer.flush().is_ok());
     assert_eq!(texts(&cluster, Q1), ["first", "in doubt"]);
@@ -141,4 +141,35 @@ fn a_marker_queue_that_refuses_fails_the_batch_and_is_named() {
         assert_eq!(sent.unwrap_err().object(), Some(Q3));
     }
     assert_eq!(cluster.depth("QM1", Q1), 0);
+}
+
+#[test]
+fn each_clone_hears_of_its_own_failures_and_a_doubt_outranks_a_refusal() {
+    let cluster = single();
+    let first = Producer::connect(&cluster.connect_options().retry(brisk())).unwrap();
+    let second = first.clone();
+    let _held = first.submit("NO.SUCH.QUEUE", "a").unwrap();
+    second.submit(Q1, "b").unwrap();
+    second.flush().unwrap();
+    assert_eq!(first.flush().unwrap_err().reason(), Some(Reason::UNKNOWN_OBJECT_NAME));
+
+    once(&cluster, Verb::Commit, Fault::CutAfter);
+    ["NO.SUCH.QUEUE", Q1].into_iter().for_each(|queue| drop(second.submit(queue, "c").unwrap()));
+    assert_eq!(first.close().unwrap_err().kind(), ErrorKind::OutcomeUnknown);
+}
+
+#[test]
+fn refused_messages_of_any_size_cost_the_others_little() {
+    let cluster = single();
+    cluster.define_queue(QueueDefinition::local(Q1).max_length(10));
+    let producer = Producer::connect(&cluster.connect_options()).unwrap();
+    (0..3000).for_each(|number| {
+        drop(producer.submit(Q1, vec![0; if number % 100 == 0 { 4000 - number } else { 5 }]))
+    });
+    assert!(producer.flush().unwrap_err().to_string().contains("30 in all"));
+    assert!(
+        cluster.depth("QM1", Q1) == 2970 && cluster.calls(Verb::Put) < 6000,
+        "{}",
+        cluster.calls(Verb::Put)
+    );
 }

@@ -167,3 +167,66 @@ fn a_reply_can_be_left_unconverted() {
     Host::take_requests(&cluster).answer(0, Message::from(&[0xD6, 0xD2]).with_layout(ebcdic));
     assert_eq!(requester.wait_for(id).unwrap().body(), [0xD6, 0xD2]);
 }
+
+#[test]
+fn a_request_is_not_doubled_by_mqs_own_reconnection() {
+    in_every_world(|cluster, options| {
+        let mut requester = Requester::connect(&options, Q1).unwrap();
+        once(cluster, Verb::Put, Fault::CutAfter);
+        drop(requester.send("pay"));
+        assert_eq!(texts(cluster, Q1), ["pay"]);
+    });
+}
+
+#[test]
+fn a_reply_settles_a_request_whose_commit_was_cut_off() {
+    for (fault, expected) in [(Fault::CutAfter, None), (Fault::CutBefore, Some(ErrorKind::OutcomeUnknown))] {
+        let cluster = single();
+        let timeout = if expected.is_none() { PATIENCE } else { Duration::from_millis(300) };
+        let mut requester =
+            Requester::connect_with(&cluster.connect_options(), Q1, shared().timeout(timeout)).unwrap();
+        once(&cluster, Verb::Commit, fault);
+        let ids = requester.send_all(["a", "b", "c"].map(persistent));
+        let host = Host::take_requests(&cluster);
+        (0..host.1.len()).for_each(|index| host.answer(index, "done"));
+        ids.into_iter().for_each(|id| {
+            assert_eq!(requester.wait_for(id.unwrap()).err().map(|error| error.kind()), expected)
+        });
+    }
+}
+
+#[test]
+fn an_overdue_reply_is_found_behind_messages_that_answer_nothing() {
+    let cluster = single();
+    let mut requester = Requester::connect_with(
+        &cluster.connect_options(),
+        Q1,
+        RequestOptions::new().timeout(Duration::ZERO),
+    )
+    .unwrap();
+    let id = requester.send(Message::from("a").with_expiry(Expiry::after(PATIENCE).unwrap())).unwrap();
+    let host = Host::take_requests(&cluster);
+    (0..20).for_each(|number| _ = host.0.put_one(requester.reply_queue(), order(number)).unwrap());
+    host.answer(0, "late");
+    assert_eq!(requester.wait_for(id).unwrap().body(), b"late");
+}
+
+#[test]
+fn a_busy_requester_that_has_missed_a_reply_is_still_moved() {
+    let cluster = Cluster::uniform(1).unwrap();
+    let options = cluster.connect_options().application_name("asking");
+    let mut requesters =
+        [(); 2].map(|()| Requester::connect(&options, Address::remote(Q1, "QMGR1")).unwrap());
+    for requester in &mut requesters {
+        let unanswered = requester.send("lost").unwrap();
+        requester.abandon(unanswered);
+    }
+    let host = cluster.connect_options_for("QMGR1").reconnect(Reconnect::SameQueueManager).connect().unwrap();
+    assert_eq!(drain(&host.open_input(Q1).unwrap()).len(), 2);
+    let _serving = Serving::upper_case(Responder::new(host, Q1).unwrap());
+    requesters.iter_mut().for_each(|requester| _ = requester.request("ping").unwrap());
+    cluster.add("QMGR2").unwrap();
+    let began = std::time::Instant::now();
+    cluster.wait_until(|status| status.spread("asking") == [1, 1]);
+    assert!(began.elapsed() < Duration::from_secs(25), "it was moved only when its requests had expired");
+}

@@ -370,3 +370,19 @@ fn a_handler_is_not_run_again_to_learn_why_its_reply_failed() {
     let reason = moved.get(NO_WAIT).unwrap().unwrap().into_moved().unwrap().header.reason;
     assert_eq!((runs.load(SeqCst), reason, cluster.depth("QM1", Q2)), (1, Reason::UNKNOWN_OBJECT_NAME, 0));
 }
+
+#[test]
+fn a_body_that_does_not_parse_is_rejected_at_once_unless_it_is_another_messages() {
+    for (body, runs_until_moved) in [("not JSON", 1..=1), ("1", 2..=99)] {
+        let (cluster, runs) = (single(), Arc::new(AtomicUsize::new(0)));
+        let (conn, counted) = (cluster.connect_options().connect().unwrap(), Arc::clone(&runs));
+        conn.put_one(Q1, persistent(body)).unwrap();
+        let _serving = Serving::start(Service::new(conn, Q1).unwrap(), move |message| {
+            counted.fetch_add(1, SeqCst);
+            message.json::<u32>()?;
+            Ok(Message::from("a reply that it waited for").json::<()>()?)
+        });
+        eventually(|| !texts(&cluster, DEAD_LETTERS).is_empty());
+        assert!(runs_until_moved.contains(&runs.load(SeqCst)), "{runs:?} runs for {body}");
+    }
+}

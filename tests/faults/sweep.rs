@@ -204,16 +204,21 @@ fn survives_asking(records: bool, program: impl Fn(&Cluster, ConnectOptions, Vec
 #[test]
 fn a_requester_of_persistent_requests() {
     survives_asking(true, |cluster, options, requests| {
-        let replies = RequestOptions::new().replies(ReplyQueue::Permanent(Q3.into())).timeout(PATIENCE);
+        let replies = RequestOptions::new().replies(ReplyQueue::Permanent(Q3.into()));
+        // A request in doubt is waited for until its timeout.
+        let replies = replies.timeout(Duration::from_secs(2));
         let mut requester = Requester::with_options(&options.connect().unwrap(), SERVICE, replies).unwrap();
         for request in requests {
-            match requester.request(&request) {
+            match requester.request(request.clone().with_expiry(Expiry::after(PATIENCE).unwrap())) {
                 Ok(reply) => assert_eq!(reply.body(), request.body()),
                 Err(error) => {
-                    assert_eq!(error.kind(), ErrorKind::OutcomeUnknown, "{error}");
+                    assert!(
+                        matches!(error.kind(), ErrorKind::OutcomeUnknown | ErrorKind::TimedOut),
+                        "{error}"
+                    );
                     cluster.wait_until(|_| cluster.depth("QM1", SERVICE) == 0 && is_at_rest(cluster));
                     if !texts(cluster, Q2).contains(&request.text().unwrap().into_owned()) {
-                        requester.request(&request).unwrap();
+                        requester.request_with(&request, SendOptions::new().timeout(PATIENCE)).unwrap();
                     }
                 }
             }

@@ -13,6 +13,10 @@ const EXAMPLES: &[(&str, &str)] = &[
     ("asynchronous_put", "3 succeeded, 2 failed"),
     ("balancing", "after: [2, 2]"),
     ("browse_and_select", "browsed gears\nremoved bolts\nselected gears"),
+    (
+        "cics_call",
+        "4711: Bäckerei am Fluß has 125000 cents\n0000: the CICS program abended with code \"ASRA\"",
+    ),
     ("config_file", "heartbeat = \"30s\""),
     ("consumers", "invoice for 10 widgets"),
     ("exactly_once", "reconnects: 1, payments: 1"),
@@ -30,6 +34,7 @@ const EXAMPLES: &[(&str, &str)] = &[
     ("reports_and_context", "put by shop\nthe order arrived\nthe order was got"),
     ("request_reply", "PING"),
     ("service", "booked on A: [10, 30]\nmoved A ten: invalid digit"),
+    ("spring_service", "0e6f3b1d7c29: <map><elt name=\"cents\" dt='i8'>750</elt></map>"),
     ("text_conversion", "converted: Hello\nthe body is not text"),
     ("tracing", "continues the checkout's trace: true"),
     ("transaction", "backed out 1 time\norders: 0, shipments: 1"),

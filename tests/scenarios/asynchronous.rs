@@ -3,7 +3,7 @@ use std::time::Duration;
 use futures_util::{StreamExt, future};
 use mqi::aio::{self, Connection, Queue};
 use mqi::pcf::Parameter;
-use mqi::{ErrorKind, GetOptions, Message, OpenOptions, sys};
+use mqi::{BoxError, ContextMode, ErrorKind, GetOptions, Message, OpenOptions, PutOptions, attributes, sys};
 
 use crate::lane::Lane;
 use crate::support::*;
@@ -215,4 +215,39 @@ async fn a_rejection_never_moves_another_message_with_the_same_identifier() {
         (text(&queue).await, backouts.get(NO_WAIT).await.unwrap().unwrap().correlation_id()),
         ("good".to_owned(), id(2))
     );
+}
+
+#[tokio::test]
+async fn the_async_api_has_what_the_blocking_one_has() {
+    let lane = Lane::new();
+    let conn = Connection::connect(&lane.options()).await.unwrap();
+    let access =
+        OpenOptions::new().input().output().inquire().save_context().allow_context(ContextMode::PassAll);
+    let (requests, replies) = (
+        conn.open(lane.define([]), &access).await.unwrap(),
+        conn.open(lane.define([]), &access).await.unwrap(),
+    );
+    requests.put_with("ping", PutOptions::new().reply_to(replies.blocking())).await.unwrap();
+    assert_eq!(requests.inquire(attributes::CURRENT_DEPTH).await.unwrap(), 1);
+
+    let mut request = requests.receive(PATIENCE).await.unwrap().unwrap();
+    let passing = PutOptions::new().context(ContextMode::PassAll).context_from(requests.blocking());
+    request.transaction().put_with(&replies, "passed", passing).await.unwrap();
+    request.send_reply("pong").await.unwrap();
+    let request = request.acknowledge().await.unwrap();
+    assert_eq!(replies.get(PATIENCE).await.unwrap().unwrap().context(), request.context());
+    assert_eq!(replies.get(PATIENCE).await.unwrap().unwrap().correlation_id(), request.id());
+
+    let refused = conn.try_transaction(move |tx| -> Result<(), BoxError> {
+        Err(tx.reply(&request, "never")?.to_string().into())
+    });
+    assert!(refused.await.is_err() && replies.get(NO_WAIT).await.unwrap().is_none());
+
+    let name = format!("dev/{}", crate::lane::unique_name());
+    let (topic, subscription) = (conn.open_topic(&name).await.unwrap(), conn.subscribe(&name).await.unwrap());
+    let mut tx = conn.begin().await;
+    tx.publish(&topic, "news").await.unwrap();
+    tx.commit().await.unwrap();
+    assert_eq!(subscription.get(PATIENCE).await.unwrap().unwrap().body(), b"news");
+    subscription.remove().await.unwrap();
 }

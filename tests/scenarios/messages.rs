@@ -134,7 +134,10 @@ fn text_that_was_not_converted_keeps_its_bytes_and_ccsid() {
         let message = queue.get(NO_WAIT).unwrap().unwrap();
         assert!(matches!(message.warning(), Some(Warning::NotConverted(_))), "{message:?}");
         assert!(message.body() == bytes && message.layout().ccsid == Ccsid(ccsid));
-        assert!(message.text().unwrap_err().to_string().contains(&format!("CCSID {ccsid}")));
+        match message.text() {
+            Ok(text) => assert!(ccsid == 500 && text == "é".repeat(16_000)),
+            Err(error) => assert!(error.to_string().contains("CCSID 4242"), "{error}"),
+        }
     }
 }
 
@@ -335,4 +338,47 @@ fn a_permanent_dynamic_queue_is_deleted_with_its_messages_only_if_that_is_asked_
     assert_eq!(queue.delete().unwrap_err().reason(), Some(Reason(MQRC_Q_NOT_EMPTY)));
     conn.open_output(&name).unwrap().delete_with_messages().unwrap();
     assert_eq!(conn.open_output(&name).unwrap_err().reason(), Some(Reason::UNKNOWN_OBJECT_NAME));
+}
+
+#[test]
+fn a_put_says_where_it_went_and_what_mq_warned_of() {
+    let lane = Lane::new();
+    let conn = lane.connect();
+    let (queue, health) = (lane.queue(&conn), conn.health());
+    let details = queue
+        .put_detailed(Message::from("x").with_priority(10), &PutOptions::new().new_correlation_id())
+        .unwrap();
+    assert_eq!(details.resolved(), Some(Address::remote(queue.name(), health.queue_manager.unwrap())));
+    assert_eq!(details.correlation_id, queue.get(NO_WAIT).unwrap().unwrap().correlation_id());
+    let lowered = Some(Reason(sys::MQRC_PRIORITY_EXCEEDS_MAXIMUM));
+    assert_eq!(
+        (details.warning, Vec::from_iter(conn.take_warnings().iter().map(Error::reason))),
+        (lowered, vec![lowered])
+    );
+    assert!(conn.take_warnings().is_empty());
+
+    let known = admin::Admin::new(&conn).unwrap().connections().unwrap();
+    assert!(known.into_iter().any(|connection| connection.unwrap().id == health.connection_id.unwrap().0));
+}
+
+#[test]
+fn json_goes_in_and_out_and_its_errors_quote_no_value() {
+    #[derive(Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+    struct Payment {
+        cents: u32,
+    }
+    let payment = Payment { cents: 5 };
+    assert_eq!(Message::from_json(&payment).unwrap().json::<Payment>().unwrap(), payment);
+    for sender in [
+        Message::from("\u{FEFF}{\"cents\": 5}\r\n\0"),
+        Message::from_text_in(Ccsid(1047), "{\"cents\":5}  ").unwrap(),
+    ] {
+        assert_eq!(sender.json::<Payment>().unwrap(), payment);
+    }
+    for (body, cause) in
+        [("{}", "missing field `cents`"), ("{\"cents\": \"4111\"}", "line 1 column 16"), ("{", "EOF")]
+    {
+        let error = Message::from(body).json::<Payment>().unwrap_err().to_string();
+        assert!(error.contains(cause) && !error.contains("4111"), "{error}");
+    }
 }

@@ -104,7 +104,7 @@ fn a_jms_message_reads_as_a_clean_body_and_properties() {
     assert_eq!((bare.body(), bare.properties().len()), (&b"hi"[..], 0));
 
     let raw = queue.get(GetOptions::no_wait().properties_as_header()).unwrap().unwrap();
-    assert_eq!(raw.text().unwrap_err().kind(), ErrorKind::InvalidData);
+    assert_eq!((raw.layout().format, &*raw.text().unwrap()), (Format::RFH2, "hi"));
     let mut headers = raw.headers();
     let Some(Ok(Header::Rfh2(rfh2))) = headers.next() else { panic!("{raw:?}") };
     assert!(rfh2.folder("usr").unwrap().contains(">v</k>"));
@@ -192,4 +192,52 @@ fn any_sequence_of_messages_reads_the_same_after_it_is_forwarded() {
         let properties: Vec<_> = (0..4).map(property).collect();
         forward(&properties[random.usize(..=4)..]);
     }
+}
+
+#[test]
+fn any_sequence_of_messages_reads_the_same_after_one_connection_has_forwarded_it() {
+    let lane = Lane::new();
+    let conn = lane.connect();
+    let (first, second, mut random) = (lane.queue(&conn), lane.queue(&conn), fastrand::Rng::with_seed(13));
+    let values = [
+        ">A",
+        ">B",
+        ">",
+        "> &lt;\r\n",
+        " dt='i4'>1",
+        " dt='i8'>1",
+        " dt='r8'>-0E0",
+        " dt='r8'>0E0",
+        " xsi:nil='true'>",
+    ];
+    for _ in 0..600 {
+        let mut header = mqi::headers::Rfh2::new(Layout::native(Format::STRING));
+        for folder in ["usr", "mcd"].into_iter().take(random.usize(..3)) {
+            let count = random.usize(..4);
+            let element = |_| {
+                let name = ["tenant", "region"][random.usize(..2)];
+                format!("<{name}{}</{name}>", values[random.usize(..values.len())])
+            };
+            header = header
+                .with_folder(format!("<{folder}>{}</{folder}>", String::from_iter((0..count).map(element))));
+        }
+        first.put(Message::from("x").with_header(header).unwrap()).unwrap();
+        let before = first.get(NO_WAIT).unwrap().unwrap();
+        second.put(&before).unwrap();
+        // `Debug` tells 0.0 from -0.0.
+        let seen = |message: &Message| format!("{:?}", Vec::from_iter(message.properties()));
+        assert_eq!(seen(&second.get(NO_WAIT).unwrap().unwrap()), seen(&before));
+    }
+}
+
+#[test]
+fn properties_are_collected_in_order_and_their_values_stay_out_of_logs() {
+    let mut properties: Properties = (0..100_000).map(|number| (format!("p{number}"), number)).collect();
+    properties.extend([("usr.p1", "secret")]);
+    assert_eq!(
+        (properties.remove("p0"), properties.get("p99999")),
+        (Some(Value::I32(0)), Some(&Value::I32(99_999)))
+    );
+    assert!(!format!("{properties:?}").contains("secret"));
+    assert_eq!(properties.into_iter().next(), Some(("p1".to_owned(), "secret".into())));
 }

@@ -36,7 +36,7 @@ pub(super) unsafe fn mqbufmh(
         handle.properties.extend(properties);
         if bmho.Options.has(MQBMHO_DELETE_PROPERTIES) {
             let encoding = md.Encoding;
-            let rest = chain.assemble(&mut md, encoding)?;
+            let rest = chain.assemble(&mut md, mqi::Ccsid::UTF_8, encoding)?;
             // SAFETY: the caller's buffer holds `length` bytes.
             unsafe { structure::copy_out(buffer, length, &rest) };
             data_length.set(rest.len() as MQLONG);
@@ -77,7 +77,7 @@ pub(super) unsafe fn mqmhbuf(
         require(!chosen.is_empty(), MQRC_PROPERTY_NOT_AVAILABLE)?;
         let mut chain = Chain { headers: Vec::new(), layout: chain::layout_of(&md), payload: Vec::new() };
         chain.add_properties(&chosen);
-        let header = chain.assemble(&mut md, MQENC_NATIVE)?;
+        let header = chain.assemble(&mut md, mqi::Ccsid::UTF_8, MQENC_NATIVE)?;
         data_length.set(header.len() as MQLONG);
         require(header.len() <= room, MQRC_PROPERTY_VALUE_TOO_BIG)?;
         // SAFETY: the caller's buffer has this much room.

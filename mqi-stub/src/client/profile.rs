@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 
 use super::config::Ini;
 use super::connection::{self, Connection};
-use crate::codepage::{LATIN_1, UTF_8};
+use crate::field::{LATIN_1, UTF_8};
 use crate::reason::Result;
 use crate::{Call, ClientLevel, ConnectRecord, Fault, Quirks, Verb};
 

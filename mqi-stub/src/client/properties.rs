@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 
 use super::connection::{self, Connection};
 use super::structure::{self, Borrowed, Output};
-use crate::codepage::{CodePage, UTF_8};
+use crate::field::UTF_8;
 use crate::property::{self, Property};
 use crate::reason::{Completion, Options, Result, not_modelled, require};
 use crate::{PropertyValue, Verb};
@@ -259,7 +259,7 @@ fn lay_out(value: &PropertyValue, impo: &mut MQIMPO) -> (Vec<u8>, MQLONG) {
         && impo.Options.has(MQIMPO_CONVERT_VALUE)
         && impo.RequestedCCSID != MQCCSI_APPL
     {
-        let Some(bytes) = CodePage::of(impo.RequestedCCSID).and_then(|page| page.encode(text)) else {
+        let Ok(bytes) = mqi::Ccsid(impo.RequestedCCSID).encode(text) else {
             return (value.to_bytes(), MQRC_PROP_VALUE_NOT_CONVERTED);
         };
         impo.ReturnedCCSID = impo.RequestedCCSID;

@@ -3,9 +3,9 @@
 use std::mem::offset_of;
 use std::ptr;
 
+use mqi::Ccsid;
 use mqi_sys::*;
 
-use crate::codepage::CodePage;
 use crate::reason::{Reason, Result, require};
 
 /// An MQI structure that starts with an eye-catcher and a version.
@@ -198,10 +198,11 @@ pub(super) unsafe fn read_string(base: *mut u8, field: &MQCHARV, error: Reason) 
 
 /// Decodes a name or a property value. MQCCSI_APPL is taken as UTF-8, or as Latin-1 where it cannot be.
 pub(super) fn decode(bytes: &[u8], ccsid: MQLONG) -> Option<String> {
-    match ccsid {
-        MQCCSI_APPL | MQCCSI_Q_MGR => CodePage::Utf8.decode(bytes).or_else(|| CodePage::Latin1.decode(bytes)),
-        _ => CodePage::of(ccsid)?.decode(bytes),
-    }
+    let decoded = match ccsid {
+        MQCCSI_APPL | MQCCSI_Q_MGR => Ccsid::UTF_8.decode(bytes).or_else(|_| Ccsid::LATIN_1.decode(bytes)),
+        _ => Ccsid(ccsid).decode(bytes),
+    };
+    decoded.ok().map(String::from)
 }
 
 /// The length of a buffer, checked against its pointer.

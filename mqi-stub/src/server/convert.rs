@@ -1,12 +1,12 @@
 //! Turns a stored message into what a get returns: properties placed, data cut and converted.
 
+use mqi::headers::ImsHeader;
 use mqi::pcf::Pcf;
-use mqi::{Ccsid, Encoding, Format};
+use mqi::{Ccsid, Encoding, Format, Layout};
 use mqi_sys::*;
 
 use super::groups;
 use crate::chain::Chain;
-use crate::codepage::CodePage;
 use crate::reason::{Options, Reason, Result};
 use crate::wire::{Content, Get};
 
@@ -33,7 +33,7 @@ pub(super) fn absorb_properties(content: &mut Content) -> Result<Option<Box<AsPu
     properties.retain(|property| content.properties.iter().all(|other| other.name != property.name));
     let unchanged = properties.len() == as_put.properties && !properties.is_empty();
     content.properties.splice(..0, properties);
-    content.body = chain.assemble(&mut content.md, md.Encoding)?;
+    content.body = chain.assemble(&mut content.md, Ccsid::UTF_8, md.Encoding)?;
     Ok(unchanged.then(|| Box::new(as_put)))
 }
 
@@ -126,7 +126,7 @@ fn place_properties(
         };
         let mut chain = Chain::parse(&content.md, &content.body).unwrap_or_else(whole);
         chain.add_properties(&properties);
-        content.body = chain.assemble(&mut content.md, MQENC_NATIVE)?;
+        content.body = chain.assemble(&mut content.md, Ccsid::UTF_8, MQENC_NATIVE)?;
     }
     Ok(())
 }
@@ -139,27 +139,28 @@ fn convert(content: &Content, ccsid: Ccsid, encoding: Encoding) -> Result<Option
         return Ok(None);
     }
     let mut chain = Chain::parse(&md, &content.body).map_err(|_| MQRC_FORMAT_ERROR)?;
-    let from = chain.layout;
-    // The codecs write structures only in character sets that agree with ASCII.
-    let ascii_based = matches!(CodePage::of(ccsid.0), Some(CodePage::Utf8 | CodePage::Latin1));
+    chain.open_bridge_header()?;
+    let (from, to) = (chain.layout, Layout { ccsid, encoding, ..chain.layout });
+    let recode = |text: &[u8]| to.encode(&from.decode(text).ok()?).ok();
     let payload = match from.format {
-        _ if (from.ccsid, from.encoding) == (ccsid, encoding) || chain.payload.is_empty() => {
-            Some(chain.payload)
-        }
-        Format::STRING if from.ccsid == ccsid => Some(chain.payload),
-        Format::STRING => {
-            let text = CodePage::of(from.ccsid.0).and_then(|page| page.decode(&chain.payload));
-            text.and_then(|text| CodePage::of(ccsid.0)?.encode(&text))
+        _ if from == to || chain.payload.is_empty() => Some(chain.payload),
+        Format::STRING if from.ccsid == ccsid && ccsid != Ccsid::UTF_16 => Some(chain.payload),
+        Format::STRING => recode(&chain.payload),
+        Format::IMS_SEGMENTS => {
+            let segments =
+                ImsHeader::split_segments(&chain.payload, from.encoding).map_err(|_| MQRC_FORMAT_ERROR)?;
+            let recoded: Option<Vec<_>> = segments.into_iter().map(recode).collect();
+            recoded.and_then(|segments| ImsHeader::join_segments(segments, encoding).ok())
         }
         Format::ADMIN | Format::PCF | Format::EVENT => {
             let pcf = Pcf::parse_with_ccsid(&chain.payload, from.encoding, from.ccsid)
                 .map_err(|_| MQRC_FORMAT_ERROR)?;
-            pcf.encode(encoding).ok().filter(|_| ascii_based)
+            // The codec writes PCF only in character sets that agree with ASCII.
+            pcf.encode(encoding).ok().filter(|_| ccsid.encode("A").is_ok_and(|letter| letter == b"A"))
         }
         _ => return Err(MQRC_FORMAT_ERROR),
     };
-    chain.payload = payload.filter(|_| ascii_based || chain.headers.is_empty()).ok_or(MQRC_NOT_CONVERTED)?;
-    (chain.layout.ccsid, chain.layout.encoding) = (ccsid, encoding);
-    let body = chain.assemble(&mut md, encoding.0).map_err(|_| MQRC_NOT_CONVERTED)?;
-    Ok(Some((MQMD { CodedCharSetId: ccsid.0, ..md }, body)))
+    (chain.payload, chain.layout) = (payload.ok_or(MQRC_NOT_CONVERTED)?, to);
+    let body = chain.assemble(&mut md, ccsid, encoding.0).map_err(|_| MQRC_NOT_CONVERTED)?;
+    Ok(Some((md, body)))
 }

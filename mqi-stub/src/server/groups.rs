@@ -139,7 +139,7 @@ pub(super) fn prepend_extension(content: &mut Content) -> usize {
         &integers(&[md.MsgSeqNumber, md.Offset, md.MsgFlags, md.OriginalLength]),
     ]
     .concat();
-    (md.Format, md.Encoding, md.CodedCharSetId) = (MQFMT_MD_EXTENSION, MQENC_NATIVE, crate::codepage::UTF_8);
+    (md.Format, md.Encoding, md.CodedCharSetId) = (MQFMT_MD_EXTENSION, MQENC_NATIVE, crate::field::UTF_8);
     content.body.splice(..0, extension);
     size_of::<MQMDE>()
 }

@@ -20,7 +20,7 @@ impl World {
         let mut attributes = Attributes::default();
         attributes.extend(
             &[
-                (MQIA_CODED_CHAR_SET_ID, crate::codepage::UTF_8),
+                (MQIA_CODED_CHAR_SET_ID, crate::field::UTF_8),
                 (MQIA_COMMAND_LEVEL, MQCMDL_CURRENT_LEVEL),
                 (MQIA_PLATFORM, MQPL_UNIX),
                 (MQIA_MAX_MSG_LENGTH, self.settings.max_message_length as MQLONG),

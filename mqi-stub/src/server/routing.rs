@@ -161,7 +161,7 @@ impl World {
         ]
         .concat();
         (md.Format, md.Encoding, md.CodedCharSetId) =
-            (MQFMT_DEAD_LETTER_HEADER, MQENC_NATIVE, crate::codepage::UTF_8);
+            (MQFMT_DEAD_LETTER_HEADER, MQENC_NATIVE, crate::field::UTF_8);
         message.content.body.splice(..0, header);
         message.as_put = None;
         if let Err(failure) = self.try_deliver(member, "", DEAD_LETTER_QUEUE, message) {

@@ -101,7 +101,7 @@ fn text_is_converted_or_returned_as_it_is() {
     };
     assert_eq!(read(MQFMT_STRING, 37, &[0xC8, 0x51, 0x5A]), ("Hé!".into(), 1208, Ok(())));
     assert_eq!(read(MQFMT_STRING, 500, &[0xC8, 0x51, 0x5A]), ("Hé]".into(), 1208, Ok(())));
-    assert_eq!(read(MQFMT_STRING, 930, &[0xC8]), (vec![0xC8], 930, Err(MQRC_NOT_CONVERTED)));
+    assert_eq!(read(MQFMT_STRING, 4242, &[0xC8]), (vec![0xC8], 4242, Err(MQRC_NOT_CONVERTED)));
     assert_eq!(read(MQFMT_NONE, 37, &[0xC8]), (vec![0xC8], 37, Err(MQRC_FORMAT_ERROR)));
 }
 

@@ -9,7 +9,7 @@ use super::farewell::Farewell;
 use super::offload::{CancelOnDrop, DropElsewhere, offload, unanswered, unless, wait_for};
 use super::{Queue, Transaction};
 use crate::client::Connection as Blocking;
-use crate::client::{BACKLOG, Holder, Listener, SubscribeOptions, TopicName, UnitOfWork, Wait};
+use crate::client::{BACKLOG, Holder, Listener, OwnedPutOptions, PutDetails, PutOptions, UnitOfWork, Wait};
 use crate::types::{
     Address, Cancel, ConnectOptions, Error, ErrorKind, Event, Health, Message, MessageId, OpenOptions, Result,
 };
@@ -61,19 +61,7 @@ impl Connection {
         self.open(queue, &OpenOptions::new().output()).await
     }
 
-    /// Opens a topic. Putting to the result publishes.
-    pub async fn open_topic(&self, topic: impl Into<TopicName>) -> Result<Queue> {
-        let topic = topic.into();
-        self.adopt(move |connection| Ok(connection.open_topic(topic)?.0)).await
-    }
-
-    /// Subscribes, and gives the queue of the publications. To remove a durable one, use [`blocking`](Self::blocking).
-    pub async fn subscribe(&self, options: impl Into<SubscribeOptions>) -> Result<Queue> {
-        let options = options.into();
-        self.adopt(move |connection| connection.subscribe(options).map(Into::into)).await
-    }
-
-    async fn adopt(
+    pub(super) async fn adopt(
         &self,
         open: impl FnOnce(&Blocking) -> Result<crate::client::Queue> + Send + 'static,
     ) -> Result<Queue> {
@@ -84,8 +72,36 @@ impl Connection {
 
     /// Puts one message to a queue that is not open, outside any transaction.
     pub async fn put_one(&self, queue: impl Into<Address>, message: impl Into<Message>) -> Result<MessageId> {
-        let (address, message) = (queue.into(), message.into());
-        self.call(ErrorKind::OutcomeUnknown, move |connection| connection.put_one(address, message)).await
+        self.put_one_with(queue, message, PutOptions::new()).await
+    }
+
+    /// Like [`put_one`](Self::put_one), with options.
+    pub async fn put_one_with(
+        &self,
+        queue: impl Into<Address>,
+        message: impl Into<Message>,
+        options: PutOptions<'_>,
+    ) -> Result<MessageId> {
+        Ok(self.put_one_detailed(queue, message, options).await?.id)
+    }
+
+    /// Like [`put_one_with`](Self::put_one_with), and says where the message went.
+    pub async fn put_one_detailed(
+        &self,
+        queue: impl Into<Address>,
+        message: impl Into<Message>,
+        options: PutOptions<'_>,
+    ) -> Result<PutDetails> {
+        let (address, message, options) = (queue.into(), message.into(), OwnedPutOptions::new(options));
+        self.call(ErrorKind::OutcomeUnknown, move |connection| {
+            connection.put_one_detailed(address, message, &options.lend())
+        })
+        .await
+    }
+
+    /// See [`crate::Connection::take_warnings`].
+    pub fn take_warnings(&self) -> Vec<Error> {
+        self.inner().take_warnings()
     }
 
     /// Starts a unit of work, once the one before it has ended.
@@ -104,17 +120,25 @@ impl Connection {
     /// An async [`Queue`] gives `work` its handle through [`Queue::blocking`].
     pub async fn transaction<T: Send + 'static>(
         &self,
-        mut work: impl FnMut(&mut crate::client::Transaction<'_>) -> Result<T> + Send + 'static,
+        work: impl FnMut(&mut crate::client::Transaction<'_>) -> Result<T> + Send + 'static,
     ) -> Result<T> {
+        self.try_transaction(work).await
+    }
+
+    /// Like [`transaction`](Self::transaction), for work with an error type of its own.
+    pub async fn try_transaction<T: Send + 'static, E: From<Error> + Send + 'static>(
+        &self,
+        mut work: impl FnMut(&mut crate::client::Transaction<'_>) -> Result<T, E> + Send + 'static,
+    ) -> Result<T, E> {
         let dropped = Cancel::new();
         let _abandon = CancelOnDrop::new(&dropped);
         self.blocking(move |connection| {
-            connection.transaction(|transaction| {
+            Ok(connection.try_transaction(|transaction| {
                 let value = work(transaction)?;
-                if dropped.is_cancelled() { Err(Error::cancelled()) } else { Ok(value) }
-            })
+                if dropped.is_cancelled() { Err(Error::cancelled().into()) } else { Ok(value) }
+            }))
         })
-        .await
+        .await?
     }
 
     /// Runs any part of the blocking API on a thread that may block, with the unit of work to itself.

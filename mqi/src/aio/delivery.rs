@@ -5,10 +5,10 @@ use std::time::Instant;
 
 use super::offload::{DropElsewhere, in_background};
 use super::{Connection, Queue, Transaction};
-use crate::client::Trail;
 use crate::client::Transaction as Blocking;
+use crate::client::{PutOptions, Trail};
 use crate::consume::{Failure, Reader, Round};
-use crate::types::{BoxError, Error, GetOptions, Message, Result};
+use crate::types::{BoxError, Error, GetOptions, Message, MessageId, Result};
 
 /// A message that is still in its unit of work. Dropping it means "[try later](Failure::try_later)".
 #[must_use = "the message is delivered again unless it is acknowledged"]
@@ -61,6 +61,12 @@ impl Delivery {
     /// The unit of work that holds the message, to put in it too.
     pub fn transaction(&mut self) -> &mut Transaction<'static> {
         &mut self.transaction
+    }
+
+    /// Puts the [reply](Message::reply) to this message, to be committed with its acknowledgement.
+    pub async fn send_reply(&mut self, body: impl Into<Message>) -> Result<MessageId> {
+        let (to, reply) = (self.reply_destination()?, Message::reply(self, body));
+        self.transaction().send(to, reply, PutOptions::new()).await
     }
 
     /// Removes the message from its queue for good, and gives it.

@@ -34,6 +34,7 @@ mod producer;
 mod queue;
 mod requester;
 mod service;
+mod topic;
 mod transaction;
 
 pub use connection::Connection;
@@ -44,4 +45,5 @@ pub use producer::{Producer, Receipt};
 pub use queue::Queue;
 pub use requester::Requester;
 pub use service::{Responder, Service};
+pub use topic::{Subscription, Topic};
 pub use transaction::Transaction;

@@ -6,8 +6,8 @@ use super::connection::connect_then;
 use super::farewell::Farewell;
 use super::offload::{DropElsewhere, offload, wait_for};
 use crate::produce::Producer as Blocking;
-use crate::produce::{Destination, ProducerOptions, Ticket};
-use crate::types::{ConnectOptions, Health, Message, MessageId, Result};
+use crate::produce::{ProducerOptions, Submitter, Ticket};
+use crate::types::{ConnectOptions, Destination, Health, Message, MessageId, Result};
 
 /// A [`Producer`](crate::Producer) that any number of tasks use at once. Its clones share it.
 ///
@@ -19,7 +19,7 @@ use crate::types::{ConnectOptions, Health, Message, MessageId, Result};
 /// # }
 /// ```
 #[derive(Clone)]
-pub struct Producer(Arc<Shared>);
+pub struct Producer(Arc<Shared>, Submitter);
 
 struct Shared {
     held: DropElsewhere<Held>,
@@ -32,15 +32,15 @@ struct Held {
     _awaited: Sender<()>,
 }
 
-/// How a [submitted](Producer::submit) message will end. If it is dropped, the next flush reports a failure.
+/// How a [submitted](Producer::submit) message will end. A failure that it does not tell of is reported by a flush.
 pub struct Receipt {
     ticket: Ticket,
-    _producer: Producer,
+    _producer: Arc<Shared>,
 }
 
 impl Receipt {
-    /// Waits until the message is committed, as [`Producer::send`] does.
-    pub async fn wait(mut self) -> Result<MessageId> {
+    /// See [`crate::Receipt::wait`].
+    pub async fn wait(self) -> Result<MessageId> {
         wait_for([], |waker| self.ticket.outcome(waker)).await
     }
 }
@@ -55,7 +55,10 @@ impl Producer {
     pub async fn connect_with(options: &ConnectOptions, producer: ProducerOptions) -> Result<Self> {
         let producer = connect_then(options, move |connection| Blocking::start(connection, producer)).await?;
         let (_farewell, _awaited) = Farewell::new();
-        Ok(Self(Arc::new(Shared { held: DropElsewhere::new(Held { producer, _awaited }), _farewell })))
+        Ok(Self(
+            Arc::new(Shared { held: DropElsewhere::new(Held { producer, _awaited }), _farewell }),
+            Submitter::default(),
+        ))
     }
 
     fn inner(&self) -> &Blocking {
@@ -64,27 +67,31 @@ impl Producer {
 
     /// See [`crate::Producer::send`]. Dropping the future withdraws the message, unless its commit has begun.
     pub async fn send(&self, to: impl Into<Destination>, message: impl Into<Message>) -> Result<MessageId> {
-        let mut ticket = self.inner().enqueue(to.into(), message.into())?;
+        let ticket = self.inner().enqueue(to.into(), message.into(), None)?;
         wait_for([], |waker| ticket.outcome(waker)).await
     }
 
     /// See [`crate::Producer::submit`]. Dropping the future withdraws the message, unless its commit has begun.
     pub async fn submit(&self, to: impl Into<Destination>, message: impl Into<Message>) -> Result<Receipt> {
-        let mut ticket = self.inner().enqueue(to.into(), message.into())?;
+        let mut ticket = self.inner().enqueue(to.into(), message.into(), Some(&self.1))?;
         wait_for([], |waker| ticket.accept(waker)).await?;
-        Ok(Receipt { ticket, _producer: self.clone() })
+        Ok(Receipt { ticket, _producer: Arc::clone(&self.0) })
     }
 
     /// See [`crate::Producer::flush`].
     pub async fn flush(&self) -> Result<()> {
-        let (signal, mut check) = self.inner().begin_flush();
+        self.flush_for(Some(&self.1)).await
+    }
+
+    async fn flush_for(&self, listener: Option<&Submitter>) -> Result<()> {
+        let (signal, mut check) = self.inner().begin_flush(listener);
         wait_for([signal], |_| check()).await
     }
 
     /// See [`crate::Producer::close`].
     pub async fn close(self) -> Result<()> {
         self.inner().refuse_more();
-        let flushed = self.flush().await;
+        let flushed = self.flush_for(None).await;
         flushed.and(offload(move || self.inner().disconnect()).await)
     }
 

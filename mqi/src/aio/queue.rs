@@ -8,14 +8,15 @@ use futures_util::stream::{self, BoxStream, StreamExt};
 use super::fetch::{Leftovers, Purpose};
 use super::offload::DropElsewhere;
 use super::{Connection, Delivery};
-use crate::client::{Holder, PutOptions, Wait};
+use crate::client::attributes::{Attribute, Settable};
+use crate::client::{Holder, OwnedPutOptions, PutDetails, PutOptions, Wait};
 use crate::consume::{HealthHandle, Reader};
 use crate::types::{ErrorKind, GetOptions, Message, MessageId, Result};
 
 /// Keeps the reader of a queue that refuses gets from spinning.
 const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(250);
 
-/// An open queue, topic or subscription. Its clones share it.
+/// An open queue. Its clones share it.
 #[derive(Clone)]
 pub struct Queue {
     pub(super) reader: Arc<DropElsewhere<Reader>>,
@@ -53,15 +54,42 @@ impl Queue {
     }
 
     /// Puts a message with options.
-    pub async fn put_with(
+    pub async fn put_with(&self, message: impl Into<Message>, options: PutOptions<'_>) -> Result<MessageId> {
+        Ok(self.put_detailed(message, options).await?.id)
+    }
+
+    /// Like [`put_with`](Self::put_with), and says where the message went.
+    pub async fn put_detailed(
         &self,
         message: impl Into<Message>,
-        options: PutOptions<'static>,
-    ) -> Result<MessageId> {
-        let (reader, message) = (Arc::clone(&self.reader), message.into());
-        self.connection
-            .call(ErrorKind::OutcomeUnknown, move |_| reader.queue.put_with(message, &options))
-            .await
+        options: PutOptions<'_>,
+    ) -> Result<PutDetails> {
+        let (message, options) = (message.into(), OwnedPutOptions::new(options));
+        self.call(ErrorKind::OutcomeUnknown, move |queue| queue.put_detailed(message, &options.lend())).await
+    }
+
+    /// Reads an attribute. The queue must be open to [inquire](crate::OpenOptions::inquire).
+    pub async fn inquire<T: Send + 'static>(&self, attribute: Attribute<T>) -> Result<T> {
+        self.call(ErrorKind::Transient, move |queue| queue.inquire(attribute)).await
+    }
+
+    /// Changes an attribute. The queue must be open to [set](crate::OpenOptions::set).
+    pub async fn set<T: Settable + Send + 'static>(
+        &self,
+        attribute: Attribute<T>,
+        value: impl Into<T>,
+    ) -> Result<()> {
+        let value: T = value.into();
+        self.call(ErrorKind::OutcomeUnknown, move |queue| queue.set(attribute, value)).await
+    }
+
+    pub(super) async fn call<T: Send + 'static>(
+        &self,
+        if_silent: ErrorKind,
+        job: impl FnOnce(&crate::client::Queue) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let reader = Arc::clone(&self.reader);
+        self.connection.call(if_silent, move |_| job(&reader.queue)).await
     }
 
     /// Gets the next message. A `Duration` says how long to wait for one.

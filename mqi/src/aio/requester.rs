@@ -70,7 +70,7 @@ impl Requester {
         requests: RequestOptions,
     ) -> Result<Self> {
         let connection = connect_then(&options.for_requester(), Ok).await?;
-        Self::with_options(&connection.into(), queue, requests).await
+        Self::with_options(&connection.into(), queue, requests.on_own_connection()).await
     }
 
     /// Opens the request queue and a temporary reply queue, on a connection that it may share.

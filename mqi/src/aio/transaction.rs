@@ -3,11 +3,11 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use super::offload::{DropElsewhere, offload, unanswered, unless};
-use super::{Connection, Queue};
+use super::{Connection, Queue, Topic};
 use crate::client::Transaction as Blocking;
-use crate::client::{Holder, PutOptions, Trail, User, Watch};
+use crate::client::{Holder, OwnedPutOptions, PutDetails, PutOptions, Trail, User, Watch};
 use crate::consume::Shift;
-use crate::types::{Address, Error, ErrorKind, GetOptions, Message, MessageId, Result};
+use crate::types::{Address, Destination, Error, ErrorKind, GetOptions, Message, MessageId, Result};
 
 /// A unit of work. Dropping it, or the future of any call on it but [`commit`](Self::commit), backs it out.
 #[must_use = "a transaction is backed out unless it is committed"]
@@ -90,10 +90,42 @@ impl Transaction<'_> {
         &mut self,
         queue: &Queue,
         message: impl Into<Message>,
-        options: PutOptions<'static>,
+        options: PutOptions<'_>,
     ) -> Result<MessageId> {
-        let (queue, message) = (Arc::clone(&queue.reader), message.into());
-        self.blocking(move |transaction| transaction.put_with(&queue.queue, message, &options)).await
+        Ok(self.put_detailed(queue, message, options).await?.id)
+    }
+
+    /// Like [`put_with`](Self::put_with), and says where the message went.
+    pub async fn put_detailed(
+        &mut self,
+        queue: &Queue,
+        message: impl Into<Message>,
+        options: PutOptions<'_>,
+    ) -> Result<PutDetails> {
+        let (queue, message, options) =
+            (Arc::clone(&queue.reader), message.into(), OwnedPutOptions::new(options));
+        self.blocking(move |transaction| transaction.put_detailed(&queue.queue, message, &options.lend()))
+            .await
+    }
+
+    /// Publishes a message.
+    pub async fn publish(&mut self, topic: &Topic, message: impl Into<Message>) -> Result<MessageId> {
+        self.put(topic, message).await
+    }
+
+    /// Publishes a message with options.
+    pub async fn publish_with(
+        &mut self,
+        topic: &Topic,
+        message: impl Into<Message>,
+        options: PutOptions<'_>,
+    ) -> Result<MessageId> {
+        self.put_with(topic, message, options).await
+    }
+
+    /// Puts the [reply](Message::reply) to `request`, where that asks for it.
+    pub async fn reply(&mut self, request: &Message, body: impl Into<Message>) -> Result<MessageId> {
+        self.send(request.reply_destination()?, request.reply(body), PutOptions::new()).await
     }
 
     /// Puts many messages without waiting for each. The commit fails if any of them did.
@@ -113,8 +145,27 @@ impl Transaction<'_> {
         queue: impl Into<Address>,
         message: impl Into<Message>,
     ) -> Result<MessageId> {
-        let (address, message) = (queue.into(), message.into());
-        self.blocking(move |transaction| transaction.put_one(address, message)).await
+        self.put_one_with(queue, message, PutOptions::new()).await
+    }
+
+    /// Like [`put_one`](Self::put_one), with options.
+    pub async fn put_one_with(
+        &mut self,
+        queue: impl Into<Address>,
+        message: impl Into<Message>,
+        options: PutOptions<'_>,
+    ) -> Result<MessageId> {
+        self.send(Destination::Queue(queue.into()), message.into(), options).await
+    }
+
+    pub(super) async fn send(
+        &mut self,
+        to: Destination,
+        message: Message,
+        options: PutOptions<'_>,
+    ) -> Result<MessageId> {
+        let options = OwnedPutOptions::new(options);
+        self.blocking(move |transaction| transaction.send(&to, &message, &options.lend())).await
     }
 
     /// Commits.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use super::ledger::Ledger;
 use super::object::Source;
 use super::put::{Via, put};
-use crate::client::{PutOptions, Queue, Watch};
+use crate::client::{PutDetails, PutOptions, Queue, Watch};
 use crate::engine::{AsyncPuts, Events, Holder, SharedCore, UnitOfWork, User, Wait};
 use crate::types::{
     Address, Cancel, ConnectOptions, Error, Health, MessageId, OpenOptions, Payload, Result, State,
@@ -65,7 +65,24 @@ impl Connection {
         payload: impl Payload,
         options: &PutOptions<'_>,
     ) -> Result<MessageId> {
+        self.put_one_detailed(queue, payload, options).map(|details| details.id)
+    }
+
+    /// Like [`put_one_with`](Self::put_one_with), and says where the message went.
+    pub fn put_one_detailed(
+        &self,
+        queue: impl Into<Address>,
+        payload: impl Payload,
+        options: &PutOptions<'_>,
+    ) -> Result<PutDetails> {
         put(&self.core, Via::Named(&queue.into()), &payload.parts(), options, None, &Wait::new())
+    }
+
+    /// The warnings (`MQCC_WARNING`) of this connection's calls since this was last called, up to the latest 64.
+    ///
+    /// A get's is in [`Message::warning`](crate::Message::warning) instead.
+    pub fn take_warnings(&self) -> Vec<Error> {
+        self.core.take_warnings()
     }
 
     /// Counts the [asynchronous](PutOptions::asynchronous) puts made outside a transaction since the last call.

@@ -136,6 +136,7 @@ impl Ledger {
         let marker = marker.persistent().with_expiry(Expiry::after(LIFETIME)?);
         let options = if work.is_some() { PutOptions::new().asynchronous() } else { PutOptions::new() };
         put(&self.queue.core, Via::Open(&self.queue), &marker.parts(), &options, work, &Wait::new())
+            .map(|details| details.id)
     }
 
     /// Returns whether the transaction was committed.

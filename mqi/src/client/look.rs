@@ -66,7 +66,7 @@ impl Queue {
             }
             let outcome = link.get(handle, &mut message.descriptor, &mut used, &mut message.body, room);
             message.token = MessageToken(used.MsgToken);
-            if let Some(found) = interpret(outcome, self.object(turn)?, message, flags)? {
+            if let Some(found) = interpret(outcome, self.object(turn)?, message, flags, options.ccsid)? {
                 break found;
             }
         };
@@ -102,6 +102,7 @@ fn interpret(
     object: &mut Object,
     message: &mut Message,
     flags: MQLONG,
+    wanted: Ccsid,
 ) -> Result<Option<bool>> {
     let descriptor = &message.descriptor;
     match outcome {
@@ -111,7 +112,7 @@ fn interpret(
                 return Err(Error::call(Verb::MQGET, reason));
             }
             let converts = flags & MQGMO_CONVERT != 0 && descriptor.Format != MQFMT_NONE;
-            object.buffer.resize(length, converts && descriptor.CodedCharSetId != Ccsid::UTF_8.0);
+            object.buffer.resize(length, converts && descriptor.CodedCharSetId != wanted.0);
             Ok(None)
         }
         Ok((warning, length)) => {

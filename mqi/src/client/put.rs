@@ -1,10 +1,15 @@
 use mqi_sys::*;
 
+use crate::types::jms::twins;
+
 use super::transaction::again_if_backed_out;
-use crate::client::{PutOptions, Queue, TopicName};
-use crate::engine::{Core, Effect, Holder, Turn, Unconfirmed, UnitOfWork, Wait};
-use crate::types::{Address, Error, Message, MessageId, Parts, Payload, Reason, Result, Verb, field, trace};
-use crate::verbs::{ObjectName, PutRequest};
+use crate::client::{PutOptions, Queue};
+use crate::engine::{Core, Effect, Turn, Unconfirmed, UnitOfWork, Wait};
+use crate::types::{
+    Address, Destination, Error, Message, MessageId, Parts, Payload, Reason, Result, TopicName, Verb, field,
+    trace,
+};
+use crate::verbs::{Accepted, ObjectName, PutRequest};
 
 #[derive(Clone, Copy)]
 pub(super) enum Via<'a> {
@@ -23,6 +28,37 @@ impl Via<'_> {
     }
 }
 
+/// What MQ says of a put.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct PutDetails {
+    /// The message's identifier.
+    pub id: MessageId,
+    /// Its correlation identifier, which MQ may have [made up](PutOptions::new_correlation_id).
+    pub correlation_id: MessageId,
+    /// What MQ warned of, such as a priority that it lowered.
+    pub warning: Option<Reason>,
+    resolved: [MQCHAR48; 2],
+}
+
+impl PutDetails {
+    /// The queue and queue manager behind an alias, a remote or a cluster queue.
+    ///
+    /// It is `None` for a topic, and can be for an asynchronous put.
+    pub fn resolved(&self) -> Option<Address> {
+        Some(Address::remote(field::read_optional(&self.resolved[0])?, field::read(&self.resolved[1])))
+    }
+}
+
+impl<'a> From<&'a Destination> for Via<'a> {
+    fn from(destination: &'a Destination) -> Self {
+        match destination {
+            Destination::Queue(address) => Self::Named(address),
+            Destination::Topic(topic) => Self::Topic(topic),
+        }
+    }
+}
+
 impl Queue {
     /// Puts a message, outside any transaction, and returns its identifier.
     ///
@@ -36,25 +72,30 @@ impl Queue {
         self.put_within(&payload.parts(), options, &Wait::new())
     }
 
+    /// Like [`put_with`](Self::put_with), and says where the message went.
+    pub fn put_detailed(&self, payload: impl Payload, options: &PutOptions<'_>) -> Result<PutDetails> {
+        put(&self.core, Via::Open(self), &payload.parts(), options, None, &Wait::new())
+    }
+
     pub(crate) fn put_within(
         &self,
         parts: &Parts<'_>,
         options: &PutOptions<'_>,
         wait: &Wait,
     ) -> Result<MessageId> {
-        put(&self.core, Via::Open(self), parts, options, None, wait)
+        put(&self.core, Via::Open(self), parts, options, None, wait).map(|details| details.id)
     }
 
-    /// Puts a message in a unit of work of its own.
+    /// Puts a message in a unit of work that holds nothing else.
     pub(crate) fn put_and_commit(
         &self,
+        work: &UnitOfWork,
         parts: &Parts<'_>,
         options: &PutOptions<'_>,
         wait: &Wait,
     ) -> Result<MessageId> {
-        let work = self.core.hold_work(Holder::Call, wait)?;
         let put_and_commit = || {
-            let id = put(&self.core, Via::Open(self), parts, options, Some(&work), wait)?;
+            let id = put(&self.core, Via::Open(self), parts, options, Some(work), wait)?.id;
             work.commit(wait).map(|()| id)
         };
         again_if_backed_out(put_and_commit, || work.start_over())
@@ -80,8 +121,8 @@ impl Queue {
     }
 
     /// Puts one message to another queue of this queue's connection, outside any transaction.
-    pub(crate) fn put_beside(&self, to: &Address, message: &Message) -> Result<MessageId> {
-        put(&self.core, Via::Named(to), &message.parts(), &PutOptions::new(), None, &Wait::new())
+    pub(crate) fn put_beside(&self, to: &Destination, message: &Message) -> Result<PutDetails> {
+        put(&self.core, to.into(), &message.parts(), &PutOptions::new(), None, &Wait::new())
     }
 }
 
@@ -92,17 +133,20 @@ pub(super) fn put(
     options: &PutOptions<'_>,
     work: Option<&UnitOfWork>,
     wait: &Wait,
-) -> Result<MessageId> {
+) -> Result<PutDetails> {
     let span = trace::send(|| to.name());
-    let traced = span.inject(parts.properties);
-    let parts = Parts { properties: traced.as_ref().unwrap_or(parts.properties), ..*parts };
+    let mut changed = parts.takes_more_properties().then(|| span.inject(parts.properties)).flatten();
+    for twin in options.overridden_twins().filter(|twin| parts.properties.get(twin).is_some()) {
+        changed.get_or_insert_with(|| parts.properties.clone()).remove(twin);
+    }
+    let parts = Parts { properties: changed.as_ref().unwrap_or(parts.properties), ..*parts };
     let outcome = match work {
         None => core.call(Effect::Once, wait, |turn| put_once(turn, to, &parts, options, MQPMO_NO_SYNCPOINT)),
         Some(work) => {
             work.call(wait, |turn| Ok((put_once(turn, to, &parts, options, MQPMO_SYNCPOINT)?, true)))
         }
     };
-    span.finish(outcome.map_err(|error| error.on(to.name())), |id| Some(*id))
+    span.finish(outcome.map_err(|error| error.on(to.name())), |details| Some(details.id))
 }
 
 fn put_once(
@@ -111,10 +155,11 @@ fn put_once(
     parts: &Parts<'_>,
     options: &PutOptions<'_>,
     syncpoint: MQLONG,
-) -> Result<MessageId> {
+) -> Result<PutDetails> {
     let (core, link) = (turn.core(), turn.link);
     // MQ writes to the descriptor, and that must not reach the caller's message.
     let mut descriptor = *parts.descriptor;
+    twins::follow(parts.properties, &mut descriptor)?;
     let mut request = PutRequest {
         options: options.flags | syncpoint,
         context: 0,
@@ -141,7 +186,7 @@ fn put_once(
         }
     }
     turn.allow_for(parts.body.len());
-    let warning = match to {
+    let Accepted { warning, queue, queue_manager } = match to {
         Via::Named(address) => {
             link.put_one(&ObjectName::of_queue(address)?, &mut descriptor, request, parts.body)?
         }
@@ -153,17 +198,22 @@ fn put_once(
                 object.check_position(breaks)?;
                 descriptor.Version = MQMD_VERSION_2;
             }
-            let warning = link.put(object.handle, &mut descriptor, request, parts.body)?;
+            let accepted = link.put(object.handle, &mut descriptor, request, parts.body)?;
             if breaks.is_some() {
                 // Inside a transaction, a break backs the whole group out instead.
                 object.position = breaks
                     .filter(|_| syncpoint != MQPMO_SYNCPOINT && super::look::continues_group(&descriptor));
             }
-            warning
+            accepted
         }
     };
     if warning != Reason::NONE {
         turn.warn(Error::call(Verb::MQPUT, warning).on(to.name()));
     }
-    Ok(MessageId(descriptor.MsgId))
+    Ok(PutDetails {
+        id: MessageId(descriptor.MsgId),
+        correlation_id: MessageId(descriptor.CorrelId),
+        warning: (warning != Reason::NONE).then_some(warning),
+        resolved: [queue, queue_manager],
+    })
 }

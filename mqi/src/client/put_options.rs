@@ -1,6 +1,7 @@
 use mqi_sys::*;
 
 use crate::client::Queue;
+use crate::types::jms::twins;
 use crate::types::{ContextMode, Error, Result};
 
 /// How a message is put. By default the call waits for MQ's answer, whatever the queue's DEFPRESP.
@@ -44,6 +45,8 @@ impl<'a> PutOptions<'a> {
     }
 
     /// Asks for replies on this queue, under whatever name it has when the message is sent.
+    ///
+    /// An async queue gives its handle through `blocking()`.
     pub fn reply_to(self, queue: &'a Queue) -> Self {
         Self { reply_to: Some(queue), ..self }
     }
@@ -89,11 +92,46 @@ impl<'a> PutOptions<'a> {
         self.with(MQPMO_NOT_OWN_SUBS)
     }
 
+    /// The JMS properties whose fields of the descriptor these options replace.
+    pub(super) fn overridden_twins(&self) -> impl Iterator<Item = &'static str> {
+        let has = |flag| self.flags & flag != 0;
+        let overridden = [
+            has(MQPMO_NEW_CORREL_ID),
+            self.reply_to.is_some(),
+            has(MQPMO_LOGICAL_ORDER),
+            has(MQPMO_LOGICAL_ORDER),
+        ];
+        let names = [twins::CORRELATION, twins::REPLY_TO, twins::GROUP[0], twins::GROUP[1]];
+        names.into_iter().zip(overridden).filter_map(|(name, is_overridden)| is_overridden.then_some(name))
+    }
+
     /// Adds `MQPMO_*` bits that have no method here. Syncpoint bits are refused.
     pub fn raw_options(self, flags: i32) -> Result<Self> {
         match flags & (MQPMO_SYNCPOINT | MQPMO_NO_SYNCPOINT) {
             0 => Ok(self.with(flags)),
             _ => Err(Error::invalid("raw options cannot set syncpoint; use a transaction")),
+        }
+    }
+}
+
+/// [`PutOptions`] for another thread, which keep their queues open.
+pub(crate) struct OwnedPutOptions {
+    flags: MQLONG,
+    context_from: Option<Queue>,
+    reply_to: Option<Queue>,
+}
+
+impl OwnedPutOptions {
+    pub(crate) fn new(options: PutOptions<'_>) -> Self {
+        let PutOptions { flags, context_from, reply_to } = options;
+        Self { flags, context_from: context_from.map(Queue::share), reply_to: reply_to.map(Queue::share) }
+    }
+
+    pub(crate) fn lend(&self) -> PutOptions<'_> {
+        PutOptions {
+            flags: self.flags,
+            context_from: self.context_from.as_ref(),
+            reply_to: self.reply_to.as_ref(),
         }
     }
 }

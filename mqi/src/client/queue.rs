@@ -13,6 +13,11 @@ use crate::verbs::{Link, ObjectName};
 /// An open queue. It keeps its connection open, works again after a reconnect, and is closed when dropped.
 pub struct Queue {
     pub(crate) core: SharedCore,
+    open: Arc<CloseOnDrop>,
+}
+
+struct CloseOnDrop {
+    core: SharedCore,
     slot: Slot,
     name: Arc<Mutex<String>>,
 }
@@ -28,7 +33,12 @@ impl Queue {
             let name = Arc::clone(&object.name);
             Ok((turn.objects.insert(object), name))
         })?;
-        Ok(Self { core: core.clone(), slot, name })
+        Ok(Self { core: core.clone(), open: Arc::new(CloseOnDrop { core: core.clone(), slot, name }) })
+    }
+
+    /// The same handle, which stays open until both are dropped.
+    pub(crate) fn share(&self) -> Self {
+        Self { core: self.core.clone(), open: Arc::clone(&self.open) }
     }
 
     /// Opens another queue on this queue's connection. It fails with `TimedOut` rather than wait out an outage.
@@ -57,7 +67,7 @@ impl Queue {
 
     /// The queue's name. A dynamic queue's is made up by MQ, and can change with a recovery.
     pub fn name(&self) -> String {
-        lock(&self.name).clone()
+        lock(&self.open.name).clone()
     }
 
     /// Reads the queue from its start without removing anything. Needs [`OpenOptions::browse`].
@@ -121,7 +131,7 @@ impl Queue {
     pub(super) fn object<'t>(&self, turn: &'t mut Turn<'_>) -> Result<&'t mut Object> {
         self.check_belongs_to(turn.core())?;
         let link = turn.link;
-        let object: &mut Object = turn.objects.get(self.slot);
+        let object: &mut Object = turn.objects.get(self.open.slot);
         if object.handle == MQHO_UNUSABLE_HOBJ {
             object.open(link)?;
         }
@@ -137,12 +147,12 @@ impl Queue {
 
     /// During an outage, `chore` finds the object with no handle.
     pub(super) fn leave_chore(&self, chore: impl FnOnce(&mut Object, Link) -> Result<()> + Send + 'static) {
-        let slot = self.slot;
+        let slot = self.open.slot;
         self.core.leave_chore(move |session| chore(session.objects.get(slot), session.link));
     }
 }
 
-impl Drop for Queue {
+impl Drop for CloseOnDrop {
     fn drop(&mut self) {
         let slot = self.slot;
         self.core.leave_chore(move |session| {

@@ -6,48 +6,16 @@ use mqi_sys::*;
 
 use super::object::Source;
 use crate::client::{Connection, PutOptions, Queue};
-use crate::types::{Error, Expiry, MessageId, OpenOptions, Payload, Result, field};
+use crate::types::{Error, Expiry, MessageId, OpenOptions, Payload, Result, TopicName, field};
 use crate::verbs::{ObjectName, SubscribeRequest};
 
-/// A topic: a string such as `prices/EUR`, a topic object's name, or a string under that object's own.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct TopicName {
-    object: String,
-    string: String,
-}
-
 impl TopicName {
-    /// The topic that an administrator's topic object stands for.
-    pub fn object(name: impl Into<String>) -> Self {
-        Self { object: name.into(), string: String::new() }
-    }
-
-    /// The topic `string` under this object's topic.
-    #[must_use]
-    pub fn under(self, string: impl Into<String>) -> Self {
-        Self { string: string.into(), ..self }
-    }
-
     pub(super) fn to_object(&self) -> Result<ObjectName> {
         field::length("topic string", &self.string, MQ_TOPIC_STR_LENGTH as usize)?;
         Ok(ObjectName {
             topic: self.string.clone(),
             ..ObjectName::new(MQOT_TOPIC, field::optional_name("topic object name", &self.object)?)
         })
-    }
-
-    pub(super) fn label(&self) -> String {
-        [self.object.trim(), &self.string]
-            .into_iter()
-            .filter(|part| !part.is_empty())
-            .collect::<Vec<_>>()
-            .join("/")
-    }
-}
-
-impl<T: AsRef<str>> From<T> for TopicName {
-    fn from(string: T) -> Self {
-        Self::default().under(string.as_ref())
     }
 }
 
@@ -225,13 +193,23 @@ pub struct Subscription(Queue);
 impl Subscription {
     /// Asks for the topic's retained publications (MQSUBRQ), and returns how many were sent.
     pub fn request_retained(&self) -> Result<u32> {
-        let sent = self.0.with_object(|object, link| link.request_publications(object.subscription))?;
-        Ok(sent.max(0) as u32)
+        self.0.request_publications()
     }
 
     /// Ends the subscription, even a durable one.
     pub fn remove(self) -> Result<()> {
-        self.0.close_with(MQCO_REMOVE_SUB)
+        self.0.remove_subscription()
+    }
+}
+
+impl Queue {
+    pub(crate) fn request_publications(&self) -> Result<u32> {
+        let sent = self.with_object(|object, link| link.request_publications(object.subscription))?;
+        Ok(sent.max(0) as u32)
+    }
+
+    pub(crate) fn remove_subscription(&self) -> Result<()> {
+        self.close_with(MQCO_REMOVE_SUB)
     }
 }
 

@@ -9,9 +9,11 @@ use mqi_sys::MQGMO_SYNCPOINT;
 use super::get::into_new;
 use super::ledger::Ledger;
 use super::put::{Via, put};
-use crate::client::{Connection, DuplicateFilter, Lender, PutOptions, Queue, Topic, TopicName};
+use crate::client::{Connection, DuplicateFilter, Lender, PutDetails, PutOptions, Queue, Topic};
 use crate::engine::{Core, Holder, SharedCore, UnitOfWork, User, Wait};
-use crate::types::{Address, Error, ErrorKind, GetOptions, Message, MessageId, Parts, Payload, Result};
+use crate::types::{
+    Address, Destination, Error, ErrorKind, GetOptions, Message, MessageId, Parts, Payload, Result,
+};
 
 /// How often [`Connection::transaction`] runs its closure before it reports the backout.
 const MOST_RUNS: u32 = 10;
@@ -201,7 +203,7 @@ impl Transaction<'_> {
         })
     }
 
-    fn put_to(&mut self, to: Via<'_>, parts: &Parts<'_>, options: &PutOptions<'_>) -> Result<MessageId> {
+    fn put_to(&mut self, to: Via<'_>, parts: &Parts<'_>, options: &PutOptions<'_>) -> Result<PutDetails> {
         let wait = Wait::new();
         self.call(&wait, |core, work| put(core, to, parts, options, Some(work), &wait))
     }
@@ -218,6 +220,16 @@ impl Transaction<'_> {
         payload: impl Payload,
         options: &PutOptions<'_>,
     ) -> Result<MessageId> {
+        self.put_detailed(queue, payload, options).map(|details| details.id)
+    }
+
+    /// Like [`put_with`](Self::put_with), and says where the message went.
+    pub fn put_detailed(
+        &mut self,
+        queue: &Queue,
+        payload: impl Payload,
+        options: &PutOptions<'_>,
+    ) -> Result<PutDetails> {
         self.put_to(Via::Open(queue), &payload.parts(), options)
     }
 
@@ -241,12 +253,12 @@ impl Transaction<'_> {
         payload: impl Payload,
         options: &PutOptions<'_>,
     ) -> Result<MessageId> {
-        self.put_to(Via::Named(&queue.into()), &payload.parts(), options)
+        self.put_to(Via::Named(&queue.into()), &payload.parts(), options).map(|details| details.id)
     }
 
     /// Puts the [reply](Message::reply) to `request`, where that asks for it.
     pub fn reply(&mut self, request: &Message, body: impl Into<Message>) -> Result<MessageId> {
-        self.put_one(request.reply_address()?, request.reply(body))
+        self.send(&request.reply_destination()?, &request.reply(body), &PutOptions::new())
     }
 
     /// Publishes a message.
@@ -264,14 +276,14 @@ impl Transaction<'_> {
         self.put_with(&topic.0, payload, options)
     }
 
-    /// Publishes one message to a topic that is not open.
-    pub(crate) fn publish_one(
+    /// Puts one message to a queue or topic that is not open.
+    pub(crate) fn send(
         &mut self,
-        topic: &TopicName,
+        to: &Destination,
         message: &Message,
         options: &PutOptions<'_>,
     ) -> Result<MessageId> {
-        self.put_to(Via::Topic(topic), &message.parts(), options)
+        self.put_to(to.into(), &message.parts(), options).map(|details| details.id)
     }
 
     /// Whether `filter` has seen this message's identifier. If not, it remembers it once this transaction commits.

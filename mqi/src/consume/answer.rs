@@ -9,6 +9,7 @@ use super::reader::Reader;
 use super::settle::is_refusal;
 use super::step::Step;
 use crate::client::{PutOptions, Queue, Transaction};
+use crate::types::jms::twins;
 use crate::types::{Error, ErrorKind, Feedback, Message, MessageType, Persistence, Reason, Report, Result};
 
 /// What a handler can return: text, bytes or a [`Message`], or `()` or `None` for no reply.
@@ -28,6 +29,8 @@ macro_rules! replies {
 }
 
 replies!(Message, String, &str, Vec<u8>, &[u8]);
+#[cfg(feature = "jms")]
+replies!(crate::types::jms::Body);
 
 impl IntoReply for () {
     fn into_reply(self) -> Option<Message> {
@@ -55,16 +58,20 @@ impl Reader {
         }
     }
 
-    /// The job keeps the reply as the handler gave it, for the case of a backout. Only its body is lent.
     fn send_reply(&self, tx: &mut Transaction<'_>, job: &mut Job, is_batch: bool) -> Result<()> {
+        // The job keeps the reply as the handler gave it, for the case of a backout. Its body is only lent, unless
+        // a JMS reply-to may have it rewritten.
         let Some(mut kept) = job.reply.take() else { return Ok(()) };
+        let is_lent = job.message.properties.get(twins::REPLY_TO).is_none();
         let body = std::mem::take(&mut kept.body);
+        let unlent = (!is_lent).then(|| body.clone());
         let reply = job.message.reply(Message { body, ..kept.clone() });
         // For a lone reply that is not persistent, asking MQSTAT would cost as much as waiting.
-        let saves_time = is_batch || reply.persistence() == Persistence::Persistent;
+        let saves_time =
+            (is_batch || reply.persistence() == Persistence::Persistent) && job.message.reply_to().is_some();
         let options = if saves_time { PutOptions::new().asynchronous() } else { PutOptions::new() };
         let sent = send(tx, &self.queue, job, &reply, &options);
-        job.reply = Some(Message { body: reply.body, ..kept });
+        job.reply = Some(Message { body: unlent.unwrap_or(reply.body), ..kept });
         sent
     }
 
@@ -116,7 +123,10 @@ fn send(
     message: &Message,
     options: &PutOptions<'_>,
 ) -> Result<()> {
-    let to = job.message.reply_address()?;
-    if job.is_in_work { tx.put_one_with(to, message, options) } else { beside.put_beside(&to, message) }
-        .map(drop)
+    let to = job.message.reply_destination()?;
+    if job.is_in_work {
+        tx.send(&to, message, options).map(drop)
+    } else {
+        beside.put_beside(&to, message).map(drop)
+    }
 }

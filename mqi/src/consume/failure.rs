@@ -1,7 +1,7 @@
 //! How a handler says what kind of failure it met.
 
 use super::decision::Outcome;
-use crate::types::{BoxError, Error, Result};
+use crate::types::{BoxError, Error, MessageId, Result, UnparsableBody};
 
 /// A handler's error that says what is to become of the message. Any other error uses up one of its tries.
 ///
@@ -61,12 +61,19 @@ impl<T, E: Into<BoxError>> OrFailure<T> for Result<T, E> {
 }
 
 /// What an error says of itself. The outermost of its causes that says anything counts.
-pub(super) fn stated_outcome(error: &(dyn std::error::Error + 'static)) -> Option<Outcome> {
+pub(super) fn stated_outcome(
+    error: &(dyn std::error::Error + 'static),
+    is_in_hand: impl Fn(MessageId) -> bool,
+) -> Option<Outcome> {
     std::iter::successors(Some(error), |error| error.source()).find_map(|error| {
         let is_retryable = error.downcast_ref().is_some_and(Error::is_retryable);
+        // The body of another message, such as a reply that the handler waited for, is no fault of this one.
+        let is_unparsable =
+            error.downcast_ref().is_some_and(|body: &UnparsableBody| is_in_hand(body.message));
         error
             .downcast_ref::<Marked>()
             .map(|marked| marked.outcome)
+            .or(is_unparsable.then_some(Outcome::Rejected))
             .or(is_retryable.then_some(Outcome::TryLater))
     })
 }

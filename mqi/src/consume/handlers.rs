@@ -13,7 +13,7 @@ use crate::types::{BoxError, Message, Result, contain, lock, trace};
 
 /// Whether a handler's state is made afresh after this result. A broken database connection must not be kept.
 pub(crate) fn spoils_state<T>(result: &Result<T, BoxError>) -> bool {
-    result.as_ref().is_err_and(|error| stated_outcome(&**error) != Some(Outcome::Rejected))
+    result.as_ref().is_err_and(|error| stated_outcome(&**error, |_| true) != Some(Outcome::Rejected))
 }
 
 fn run<S, T>(

@@ -108,7 +108,7 @@ impl Job {
             }
             Err(error) => {
                 let unstated = if trail.met_passing_trouble { Outcome::TryLater } else { Outcome::Failed };
-                let outcome = stated_outcome(&*error).unwrap_or(unstated);
+                let outcome = stated_outcome(&*error, |id| id == self.message.id()).unwrap_or(unstated);
                 self.cause = Cause::out_of_tries(error.to_string());
                 if outcome == Outcome::Rejected {
                     self.cause.reason = Reason(MQFB_APPL_FIRST);
@@ -158,6 +158,7 @@ impl<'a> Batch<'a> {
 
     /// Like [`Job::finish`]. An error is reported with the first message.
     pub(crate) fn finish(mut self, result: Result<(), BoxError>, trail: Trail, took: Duration) {
+        self.give_back();
         let Some((first, rest)) = self.jobs.split_first_mut() else { return };
         first.finish(result.map(|()| None), trail, took);
         match first.outcome {
@@ -172,6 +173,12 @@ impl<'a> Batch<'a> {
 
 impl Drop for Batch<'_> {
     fn drop(&mut self) {
+        self.give_back();
+    }
+}
+
+impl Batch<'_> {
+    fn give_back(&mut self) {
         self.jobs.iter_mut().zip(self.messages.drain(..)).for_each(|(job, message)| job.message = message);
     }
 }

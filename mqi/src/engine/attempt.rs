@@ -93,8 +93,8 @@ impl Core {
 fn connect(options: &ConnectOptions, library: Library, target: Option<&str>) -> Result<(Unclaimed, bool)> {
     options.check_tls_is_on()?;
     let credentials = options.fetch_credentials()?;
-    let (link, warning) = Link::connect(library, options.parameters(target, credentials.as_ref())?)?;
-    let link = Unclaimed(Some(link));
+    let link = Link::connect(library, options.parameters(target, credentials.as_ref())?)?;
+    let (link, warning) = (Unclaimed(Some(link)), link.warning);
     if let Some(tls) = &options.tls {
         tls.confirm(warning, target.is_some())?;
     }

@@ -66,6 +66,7 @@ impl Drop for Place<'_> {
     fn drop(&mut self) {
         let mut status = self.core.status();
         self.set_answer_due(&mut status, None);
+        status.outbox.keep_warnings(crate::verbs::take_warnings());
         if let Some(ticket) = self.ticket {
             status.session.leave(ticket);
         }

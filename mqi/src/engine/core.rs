@@ -8,8 +8,8 @@ use super::link::Input;
 use super::status::Status;
 use crate::engine::Session;
 use crate::types::{
-    Cancel, Check, ConnectOptions, Error, ErrorKind, Health, Library, Reconnect, Result, RetryPolicy, SLICE,
-    Signal, lock, wait_for,
+    Cancel, Check, ConnectOptions, Error, ErrorKind, Health, Library, Limit, Reconnect, Result, RetryPolicy,
+    SLICE, Signal, lock, wait_for,
 };
 
 const DEFAULT_SILENCE_LIMIT: Duration = Duration::from_secs(4);
@@ -149,6 +149,13 @@ impl Core {
 
     pub(crate) fn ending(&self) -> Option<Error> {
         self.status().ending()
+    }
+
+    /// Gives up a link that works, and has it recovered like one that broke.
+    pub(crate) fn renew_link(&self, why: Error) {
+        if self.policy().reconnect != Limit::None {
+            self.update(|status| status.apply(Input::Lost(why)));
+        }
     }
 
     pub(super) fn end(&self, error: Error) {

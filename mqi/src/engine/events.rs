@@ -12,6 +12,7 @@ use crate::types::{Cancel, Error, Event, EventHandler, Reason, Result, contain, 
 
 /// How many events a listener can be behind before it misses some.
 pub(crate) const BACKLOG: usize = 1024;
+const MOST_WARNINGS: usize = 64;
 const LONGEST_CATCH_UP: Duration = Duration::from_millis(500);
 
 pub(crate) trait Listener: Send {
@@ -100,13 +101,14 @@ enum Notice {
 
 pub(super) struct Outbox {
     notices: Vec<Notice>,
+    warnings: Vec<Error>,
     /// Taken by the one thread that is sending.
     listeners: Option<Vec<Box<dyn Listener>>>,
 }
 
 impl Outbox {
     pub(super) fn new() -> Self {
-        Self { notices: Vec::new(), listeners: Some(Vec::new()) }
+        Self { notices: Vec::new(), warnings: Vec::new(), listeners: Some(Vec::new()) }
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -121,6 +123,11 @@ impl Outbox {
         self.notices.push(Notice::Warning(error));
     }
 
+    pub(super) fn keep_warnings(&mut self, warnings: impl IntoIterator<Item = Error>) {
+        self.warnings.extend(warnings);
+        self.warnings.drain(..self.warnings.len().saturating_sub(MOST_WARNINGS));
+    }
+
     pub(super) fn close(&mut self) {
         self.notices.push(Notice::Close);
     }
@@ -131,6 +138,10 @@ impl Core {
         let (listener, events) = Events::channel();
         self.listen(listener);
         events
+    }
+
+    pub(crate) fn take_warnings(&self) -> Vec<Error> {
+        std::mem::take(&mut self.status().outbox.warnings)
     }
 
     pub(crate) fn listen(&self, listener: Box<dyn Listener>) {

@@ -8,7 +8,9 @@ use super::link::{Input, Retry};
 use super::listener::queue_manager_name;
 use super::schedule::{Clock, Phase, Schedule, Step};
 use crate::engine::{Core, Session, Turn};
-use crate::types::{Cancel, Error, ErrorKind, Event, Limit, Reason, Reconnect, Result, Verb, field};
+use crate::types::{
+    Cancel, Error, ErrorKind, Event, Limit, MessageId, Reason, Reconnect, Result, Verb, field,
+};
 use crate::verbs::{Link, ObjectName};
 
 impl Clock for Cancel {
@@ -97,6 +99,10 @@ impl Core {
                 || mq_reconnects && self.configured.as_deref() != Some("disabled"))
     }
 
+    pub(crate) fn may_be_reconnected_by_mq(&self) -> bool {
+        self.status().mq_reconnects || matches!(self.configured.as_deref(), Some("yes" | "qmgr"))
+    }
+
     fn stays_home(&self) -> bool {
         match self.options.reconnect {
             Reconnect::AsConfigured => self.configured.as_deref() == Some("qmgr"),
@@ -153,6 +159,10 @@ impl Core {
         let name = queue_manager_name(*link).or(asked_for.map(str::to_owned));
         self.change(|status| {
             status.apply(Input::Restored(name));
+            status.health.connection_id = Some(link.id).filter(|id| *id != MessageId::NONE);
+            status.outbox.keep_warnings(
+                (link.warning != Reason::NONE).then(|| Error::call(Verb::MQCONNX, link.warning)),
+            );
             status.link().loss().cloned().map_or(Ok(()), Err)
         })
     }

@@ -56,6 +56,7 @@ impl Status {
                 connection,
                 state: State::Reconnecting,
                 queue_manager: None,
+                connection_id: None,
                 reconnects: 0,
                 rebalances: 0,
                 attempts: 0,
@@ -129,7 +130,7 @@ impl Status {
                 Action::ReportBroken(reason) => self.outbox.tell(Event::Broken { connection, reason }),
                 Action::ReportQuiescing(reason) => self.outbox.tell(Event::Quiescing { connection, reason }),
                 Action::Arrive { queue_manager, after } => {
-                    self.schedule = None;
+                    (self.schedule, self.health.connection_id) = (None, None);
                     self.health.queue_manager.clone_from(&queue_manager);
                     match after {
                         None => continue,

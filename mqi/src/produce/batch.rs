@@ -111,7 +111,7 @@ impl Batcher {
         self.failures += 1;
         match remedy {
             Remedy::FailOne => {
-                self.outlets.note_refusal(&batch[0].0.to, &batch[0].0.message, error);
+                self.outlets.note_refusal(&batch[0].0.to, error);
                 self.limit = LARGEST_BATCH.messages;
                 return self.end(batch, Err(error));
             }

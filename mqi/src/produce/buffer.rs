@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, HashMap};
 use std::task::Waker;
 
-use crate::produce::Destination;
-use crate::types::{Error, ErrorKind, Message, MessageId, Result, trace};
+use super::failures::{Failures, Owner};
+use crate::types::{Destination, Error, Message, MessageId, Result, trace};
 
 pub(super) struct Parcel {
     pub(super) number: u64,
@@ -13,19 +13,12 @@ pub(super) struct Parcel {
     pub(super) caller: trace::Caller,
 }
 
-/// Who is to be told how a message ends.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Audience {
-    Sender,
-    /// Its receipt was dropped, so a failure is for the next flush.
-    Flush,
-    /// Its sender gave up, too late to withdraw it.
-    Nobody,
-}
-
 struct Slot {
     bytes: usize,
-    audience: Audience,
+    /// Whether its sender, or a receipt, is there to take the outcome.
+    is_awaited: bool,
+    /// For a submitted message, whose flush reports a failure that nobody has taken.
+    owner: Option<Owner>,
     waker: Waker,
 }
 
@@ -63,9 +56,8 @@ pub(super) struct Buffer {
     unsettled: BTreeMap<u64, Slot>,
     /// Those that are not in the batch.
     queued: BTreeMap<u64, Parcel>,
-    outcomes: HashMap<u64, Result<MessageId>>,
-    /// How many failures no sender has heard of, and the first.
-    unheard: Option<(u64, Error)>,
+    outcomes: HashMap<u64, (Result<MessageId>, Option<Owner>)>,
+    failures: Failures,
     pub(super) commit: Option<Commit>,
     pub(super) is_closed: bool,
 }
@@ -75,10 +67,10 @@ impl Buffer {
         Self { limit, ..Self::default() }
     }
 
-    pub(super) fn add(&mut self, to: Destination, message: Message) -> u64 {
+    pub(super) fn add(&mut self, to: Destination, message: Message, owner: Option<Owner>) -> u64 {
         let number = self.next;
         self.next += 1;
-        let slot = Slot { bytes: message.size(), audience: Audience::Sender, waker: Waker::noop().clone() };
+        let slot = Slot { bytes: message.size(), is_awaited: true, owner, waker: Waker::noop().clone() };
         self.unsettled.insert(number, slot);
         self.queued.insert(number, Parcel { number, to, message, caller: trace::Caller::current() });
         self.admit();
@@ -131,8 +123,10 @@ impl Buffer {
 
     /// Takes back a message that was backed out.
     pub(super) fn give_back(&mut self, parcel: Parcel) {
-        match self.unsettled.get(&parcel.number).map(|slot| slot.audience) {
-            Some(Audience::Sender | Audience::Flush) => _ = self.queued.insert(parcel.number, parcel),
+        match self.unsettled.get(&parcel.number) {
+            Some(slot) if slot.is_awaited || slot.owner.is_some() => {
+                _ = self.queued.insert(parcel.number, parcel)
+            }
             _ => _ = self.remove(parcel.number),
         }
     }
@@ -150,46 +144,44 @@ impl Buffer {
     /// Gives the waker of its sender, to be woken outside the lock.
     pub(super) fn settle(&mut self, number: u64, outcome: Result<MessageId>) -> Option<Waker> {
         let slot = self.remove(number)?;
-        self.tell(number, slot.audience, outcome);
+        self.outcomes.insert(number, (outcome, slot.owner));
+        if !slot.is_awaited {
+            self.leave(number);
+        }
         Some(slot.waker)
     }
 
-    fn tell(&mut self, number: u64, audience: Audience, outcome: Result<MessageId>) {
-        match (audience, outcome) {
-            (Audience::Sender, outcome) => _ = self.outcomes.insert(number, outcome),
-            (Audience::Flush, Err(error)) => self.unheard.get_or_insert((0, error)).0 += 1,
-            _ => {}
-        }
-    }
-
     pub(super) fn take_outcome(&mut self, number: u64) -> Option<Result<MessageId>> {
-        self.outcomes.remove(&number)
+        self.outcomes.remove(&number).map(|(outcome, _)| outcome)
     }
 
-    /// Hands a message whose sender no longer waits to another audience.
-    pub(super) fn leave(&mut self, number: u64, audience: Audience) {
-        if let Some(outcome) = self.take_outcome(number) {
-            self.tell(number, audience, outcome);
+    /// Notes that nobody will take the outcome of a message.
+    pub(super) fn leave(&mut self, number: u64) {
+        if let Some((Err(error), Some(owner))) = self.outcomes.remove(&number) {
+            self.failures.add(owner, error);
         } else if let Some(slot) = self.unsettled.get_mut(&number) {
-            slot.audience = audience;
+            slot.is_awaited = false;
         }
     }
 
     /// Returns whether the message will certainly not be committed.
     pub(super) fn withdraw(&mut self, number: u64) -> bool {
-        self.leave(number, Audience::Nobody);
+        self.outcomes.remove(&number);
+        if let Some(slot) = self.unsettled.get_mut(&number) {
+            (slot.is_awaited, slot.owner) = (false, None);
+        }
         (self.commit.is_none() || self.queued.contains_key(&number)) && self.remove(number).is_some()
     }
 
-    /// The failures that no sender has heard of since this was last called.
-    pub(super) fn take_unheard(&mut self) -> Result<()> {
-        self.unheard.take().map_or(Ok(()), |(count, first)| {
-            let story = format!(
-                "messages whose receipts were dropped have failed, {count} in all; the first: {first}"
-            );
-            // Others may have been committed, so sending all again could double those.
-            let kind = if first.is_retryable() { ErrorKind::Fatal } else { first.kind() };
-            Err(first.meaning(kind, story))
-        })
+    /// Reports, once, the failures of submitted messages that no receipt has told of.
+    pub(super) fn report_failures(&mut self, listener: Option<&Owner>) -> Result<()> {
+        for (outcome, owner) in self.outcomes.values_mut() {
+            if let Err(error) = outcome
+                && let Some(owner) = owner.take_if(|owner| owner.is_heard_by(listener))
+            {
+                self.failures.add(owner, error.clone());
+            }
+        }
+        self.failures.report(listener)
     }
 }

@@ -2,12 +2,12 @@
 
 mod batch;
 mod buffer;
-mod destination;
+mod failures;
 mod outlets;
 mod producer;
 mod remedy;
 mod ticket;
 
-pub use destination::Destination;
+pub(crate) use failures::Submitter;
 pub use producer::{Producer, ProducerOptions, Receipt};
 pub(crate) use ticket::Ticket;

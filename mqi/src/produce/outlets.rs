@@ -3,19 +3,23 @@
 use std::collections::HashMap;
 
 use crate::client::{Connection, PutOptions, Queue, Transaction};
-use crate::produce::Destination;
-use crate::types::{Error, Message, MessageId, Reason, Result};
+use crate::types::{Destination, Error, Message, MessageId, Reason, Result};
 
 /// Half of the handles that MQ allows a connection by default. Further destinations are reached by MQPUT1.
 const MOST_OPEN: usize = 128;
+const MOST_DOUBTS: usize = 4096;
 
 #[derive(Default)]
-pub(super) struct Outlets(HashMap<Destination, Outlet>);
+pub(super) struct Outlets {
+    open: HashMap<Destination, Queue>,
+    doubts: HashMap<Destination, Doubt>,
+}
 
-struct Outlet {
-    queue: Queue,
-    /// A put of this size or more is waited for, since it may well fail, and would take its batch with it.
-    doubtful_from: usize,
+/// A destination has refused a message. A put that may well fail is waited for, or it would take its batch with it.
+enum Doubt {
+    UntilOneIsTaken,
+    /// It has a limit, and has taken messages up to this size.
+    Above(usize),
 }
 
 impl Outlets {
@@ -26,28 +30,36 @@ impl Outlets {
         to: &Destination,
         message: &Message,
     ) -> Result<MessageId> {
-        if !self.0.contains_key(to) && self.0.len() < MOST_OPEN {
-            self.0.insert(to.clone(), Outlet { queue: open(connection, to)?, doubtful_from: usize::MAX });
+        if !self.open.contains_key(to) && self.open.len() < MOST_OPEN {
+            self.open.insert(to.clone(), open(connection, to)?);
         }
-        let at_once = PutOptions::new().asynchronous();
-        match (self.0.get_mut(to), to) {
-            (Some(outlet), _) if message.size() >= outlet.doubtful_from => {
-                tx.put(&outlet.queue, message).inspect(|_| outlet.doubtful_from = usize::MAX)
-            }
-            (Some(outlet), _) => tx.put_with(&outlet.queue, message, &at_once),
-            (None, Destination::Queue(address)) => tx.put_one_with(address.clone(), message, &at_once),
-            (None, Destination::Topic(topic)) => tx.publish_one(topic, message, &at_once),
+        let doubt = self
+            .doubts
+            .get_mut(to)
+            .filter(|doubt| !matches!(doubt, Doubt::Above(size) if message.size() <= *size));
+        let options = if doubt.is_some() { PutOptions::new() } else { PutOptions::new().asynchronous() };
+        let id = match self.open.get(to) {
+            Some(queue) => tx.put_with(queue, message, &options),
+            None => tx.send(to, message, &options),
+        }?;
+        match doubt {
+            Some(Doubt::Above(size)) => *size = message.size(),
+            Some(Doubt::UntilOneIsTaken) => _ = self.doubts.remove(to),
+            None => {}
         }
+        Ok(id)
     }
 
-    pub(super) fn note_refusal(&mut self, to: &Destination, message: &Message, error: &Error) {
-        if let Some(outlet) = self.0.get_mut(to) {
-            outlet.doubtful_from = if error.is(Reason::MSG_TOO_BIG_FOR_Q) { message.size() } else { 0 };
+    pub(super) fn note_refusal(&mut self, to: &Destination, error: &Error) {
+        if self.doubts.len() == MOST_DOUBTS {
+            self.doubts.clear();
         }
+        let is_too_big = error.is(Reason::MSG_TOO_BIG_FOR_Q) || error.is(Reason::MSG_TOO_BIG_FOR_Q_MGR);
+        self.doubts.insert(to.clone(), if is_too_big { Doubt::Above(0) } else { Doubt::UntilOneIsTaken });
     }
 
     pub(super) fn close_all(&mut self) {
-        self.0.clear();
+        self.open.clear();
     }
 }
 

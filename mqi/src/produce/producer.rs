@@ -6,9 +6,10 @@ use super::batch::Batcher;
 use super::buffer::{Buffer, Load};
 use super::ticket::Shared;
 use crate::client::Connection;
-use crate::produce::{Destination, Ticket};
+use crate::produce::{Submitter, Ticket};
 use crate::types::{
-    Check, ConnectOptions, Health, Message, MessageId, Persistence, Result, Signal, spawn, wait_for,
+    Check, ConnectOptions, Destination, Health, Message, MessageId, Persistence, Result, Signal, spawn,
+    wait_for,
 };
 
 /// How long a dropped producer goes on sending.
@@ -32,7 +33,7 @@ const LONGEST_DROP: Duration = Duration::from_secs(4);
 ///
 /// When the last clone and [`Receipt`] are dropped, it goes on sending for up to 4 s, and logs what has failed.
 #[derive(Clone)]
-pub struct Producer(Arc<CloseOnDrop>);
+pub struct Producer(Arc<CloseOnDrop>, Submitter);
 
 struct CloseOnDrop(Arc<Shared>);
 
@@ -61,15 +62,15 @@ impl ProducerOptions {
     }
 }
 
-/// How a [submitted](Producer::submit) message will end. If it is dropped, the next flush reports a failure.
+/// How a [submitted](Producer::submit) message will end. A failure that it does not tell of is reported by a flush.
 pub struct Receipt {
     ticket: Ticket,
-    _producer: Producer,
+    _producer: Arc<CloseOnDrop>,
 }
 
 impl Receipt {
-    /// Waits until the message is committed, as [`Producer::send`] does.
-    pub fn wait(mut self) -> Result<MessageId> {
+    /// Waits until the message is committed. If MQ falls silent the error is `OutcomeUnknown`, and it is still sent.
+    pub fn wait(self) -> Result<MessageId> {
         wait_for([], |waker| self.ticket.outcome(waker))
     }
 }
@@ -89,49 +90,67 @@ impl Producer {
         let shared = Arc::new(Shared::new(connection, Buffer::new(options.buffer)));
         let batcher = Batcher::new(Arc::clone(&shared));
         spawn("mqi-producer", move || batcher.run())?;
-        Ok(Self(Arc::new(CloseOnDrop(shared))))
+        Ok(Self(Arc::new(CloseOnDrop(shared)), Submitter::default()))
     }
 
     /// Sends a message, waits until it is committed, and returns its identifier. An outage is waited out.
     ///
     /// [`ErrorKind::OutcomeUnknown`] is the only error after which the message may have been committed.
-    /// [`exactly_once`](ConnectOptions::exactly_once) settles that.
+    /// [`exactly_once`](ConnectOptions::exactly_once) settles a commit that is cut off, which leaves only a link that falls silent.
     pub fn send(&self, to: impl Into<Destination>, message: impl Into<Message>) -> Result<MessageId> {
-        let mut ticket = self.enqueue(to.into(), message.into())?;
+        let ticket = self.enqueue(to.into(), message.into(), None)?;
         wait_for([], |waker| ticket.outcome(waker))
     }
 
     /// Hands a message over without waiting for its commit. Waits while the buffer is full.
     pub fn submit(&self, to: impl Into<Destination>, message: impl Into<Message>) -> Result<Receipt> {
-        let mut ticket = self.enqueue(to.into(), message.into())?;
+        let mut ticket = self.enqueue(to.into(), message.into(), Some(&self.1))?;
         wait_for([], |waker| ticket.accept(waker))?;
-        Ok(Receipt { ticket, _producer: self.clone() })
+        Ok(Receipt { ticket, _producer: Arc::clone(&self.0) })
     }
 
-    pub(crate) fn enqueue(&self, to: Destination, message: Message) -> Result<Ticket> {
+    pub(crate) fn enqueue(
+        &self,
+        to: Destination,
+        message: Message,
+        by: Option<&Submitter>,
+    ) -> Result<Ticket> {
         let is_unstated = message.persistence() == Persistence::QueueDefault;
-        Ticket::new(&self.0.0, to, if is_unstated { message.persistent() } else { message })
+        Ticket::new(
+            &self.0.0,
+            to,
+            if is_unstated { message.persistent() } else { message },
+            by.map(Submitter::owner),
+        )
     }
 
     /// Waits until every message handed over so far has ended.
     ///
-    /// It fails if a message whose [`Receipt`] was dropped has failed since the last flush.
+    /// It fails if a message that was submitted through this clone, or one that has been dropped, has failed since
+    /// the last flush, unless its [`Receipt`] has told of that. So give each sender a clone of its own.
     pub fn flush(&self) -> Result<()> {
-        let (signal, mut check) = self.begin_flush();
+        self.flush_for(Some(&self.1))
+    }
+
+    fn flush_for(&self, listener: Option<&Submitter>) -> Result<()> {
+        let (signal, mut check) = self.begin_flush(listener);
         wait_for([signal], |_| check())
     }
 
-    /// What a flush that begins now waits on, and for.
-    pub(crate) fn begin_flush(&self) -> (&Signal, impl FnMut() -> Check<Result<()>>) {
-        let shared = &self.0.0;
+    /// What a flush that begins now waits on, and for. With no `listener`, it reports every failure.
+    pub(crate) fn begin_flush(
+        &self,
+        listener: Option<&Submitter>,
+    ) -> (&Signal, impl FnMut() -> Check<Result<()>>) {
+        let (shared, listener) = (&self.0.0, listener.map(Submitter::owner));
         let end = shared.buffer().next_number();
-        (&shared.departures, move || shared.check_flush(end))
+        (&shared.departures, move || shared.check_flush(end, listener.as_ref()))
     }
 
-    /// Refuses further messages from any clone, [flushes](Self::flush), and disconnects.
+    /// Refuses further messages from any clone, [flushes](Self::flush) for all of them, and disconnects.
     pub fn close(self) -> Result<()> {
         self.refuse_more();
-        let flushed = self.flush();
+        let flushed = self.flush_for(None);
         flushed.and(self.disconnect())
     }
 
@@ -160,10 +179,11 @@ impl Drop for CloseOnDrop {
     fn drop(&mut self) {
         self.refuse_more();
         let (shared, limit) = (&self.0, Instant::now() + LONGEST_DROP);
-        wait_for([&shared.departures], |_| Check::until(shared.buffer().unsettled() == 0, Some(limit)));
+        let is_over = || shared.buffer().unsettled() == 0 || shared.connection.core.ending().is_some();
+        wait_for([&shared.departures], |_| Check::until(is_over(), Some(limit)));
         let (left, unheard) = {
             let mut buffer = shared.buffer();
-            (buffer.unsettled(), buffer.take_unheard())
+            (buffer.unsettled(), buffer.report_failures(None))
         };
         if left > 0 {
             log::error!("a producer was dropped with {left} messages not committed; close waits for them");

@@ -3,10 +3,10 @@
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::task::Waker;
 
-use super::buffer::{Audience, Buffer};
+use super::buffer::Buffer;
+use super::failures::Owner;
 use crate::client::Connection;
-use crate::produce::Destination;
-use crate::types::{Check, Error, ErrorKind, Message, MessageId, Result, Signal, lock};
+use crate::types::{Check, Destination, Error, ErrorKind, Message, MessageId, Result, Signal, lock};
 
 /// What a producer's senders and its thread share.
 pub(super) struct Shared {
@@ -28,15 +28,15 @@ impl Shared {
     }
 
     /// Ready when each message before `end` has ended.
-    pub(super) fn check_flush(&self, end: u64) -> Check<Result<()>> {
+    pub(super) fn check_flush(&self, end: u64, listener: Option<&Owner>) -> Check<Result<()>> {
         let mut buffer = self.buffer();
         if buffer.is_settled_before(end) {
-            return Check::Ready(buffer.take_unheard());
+            return Check::Ready(buffer.report_failures(listener));
         }
         self.connection.core.check_silence().map(|silence| {
             let left = buffer.unsettled();
             Err(Error::new(
-                ErrorKind::TimedOut,
+                ErrorKind::OutcomeUnknown,
                 format_args!("{silence}; {left} messages may or may not be committed"),
             ))
         })
@@ -47,19 +47,25 @@ impl Shared {
 pub(crate) struct Ticket {
     shared: Arc<Shared>,
     number: u64,
-    if_dropped: Audience,
+    is_accepted: bool,
 }
 
 impl Ticket {
-    pub(super) fn new(shared: &Arc<Shared>, to: Destination, message: Message) -> Result<Self> {
+    pub(super) fn new(
+        shared: &Arc<Shared>,
+        to: Destination,
+        message: Message,
+        owner: Option<Owner>,
+    ) -> Result<Self> {
+        shared.connection.core.ending().map_or(Ok(()), Err)?;
         let mut buffer = shared.buffer();
         if buffer.is_closed {
             return Err(Error::new(ErrorKind::Closed, "the producer was closed"));
         }
-        let number = buffer.add(to, message);
+        let number = buffer.add(to, message, owner);
         drop(buffer);
         shared.arrivals.raise();
-        Ok(Self { shared: Arc::clone(shared), number, if_dropped: Audience::Nobody })
+        Ok(Self { shared: Arc::clone(shared), number, is_accepted: false })
     }
 
     /// Ready when the buffer has room for the message, which is then sent whether or not anyone waits.
@@ -68,21 +74,17 @@ impl Ticket {
         if !buffer.is_admitted(self.number) {
             return self.wait_on(buffer, waker).map(Err);
         }
-        self.if_dropped = Audience::Flush;
+        self.is_accepted = true;
         Check::Ready(Ok(()))
     }
 
     /// Ready when the message has ended.
-    pub(crate) fn outcome(&mut self, waker: &Waker) -> Check<Result<MessageId>> {
+    pub(crate) fn outcome(&self, waker: &Waker) -> Check<Result<MessageId>> {
         let mut buffer = self.shared.buffer();
-        let outcome = match buffer.take_outcome(self.number) {
+        match buffer.take_outcome(self.number) {
             Some(outcome) => Check::Ready(outcome),
             None => self.wait_on(buffer, waker).map(Err),
-        };
-        outcome.map(|outcome| {
-            self.if_dropped = Audience::Nobody;
-            outcome
-        })
+        }
     }
 
     /// Ready when MQ has fallen silent, with what that means for this message.
@@ -90,6 +92,11 @@ impl Ticket {
         buffer.watch(self.number, waker);
         let connection = &self.shared.connection;
         connection.core.check_silence().map(|silence| {
+            if self.is_accepted {
+                return silence
+                    .into_kind(ErrorKind::OutcomeUnknown)
+                    .adding("the producer goes on sending the message");
+            }
             match (buffer.withdraw(self.number), &mut buffer.commit) {
                 (false, Some(commit)) => {
                     let why = format!("{silence}; the commit goes on in the background");
@@ -105,8 +112,8 @@ impl Ticket {
 impl Drop for Ticket {
     fn drop(&mut self) {
         let mut buffer = self.shared.buffer();
-        if self.if_dropped == Audience::Flush {
-            buffer.leave(self.number, Audience::Flush);
+        if self.is_accepted {
+            buffer.leave(self.number);
         } else if buffer.withdraw(self.number) {
             drop(buffer);
             self.shared.arrivals.raise();

@@ -38,6 +38,7 @@ pub struct RequestOptions {
     pub(super) drain_every: Option<Duration>,
     pub(super) keep_message_type: bool,
     pub(super) syncpoint: bool,
+    pub(super) has_own_connection: bool,
 }
 
 impl Default for RequestOptions {
@@ -52,6 +53,7 @@ impl Default for RequestOptions {
             drain_every: None,
             keep_message_type: false,
             syncpoint: false,
+            has_own_connection: false,
         }
     }
 }
@@ -95,7 +97,7 @@ impl RequestOptions {
     /// Holds new requests back this often until all replies are in, so that a cluster can move the connection.
     ///
     /// The default is every 4 s on a connection that asks for request/reply balancing or for reconnection to
-    /// any queue manager, and otherwise never. Keep it well under the balancing timeout.
+    /// any queue manager, and otherwise never. Keep it well under the balancing timeout. `Duration::MAX` is never.
     pub fn drain_every(self, interval: Duration) -> Self {
         Self { drain_every: Some(interval), ..self }
     }
@@ -103,6 +105,10 @@ impl RequestOptions {
     /// Puts each request, and gets each reply, in a unit of work of its own. That costs a commit for each.
     pub fn syncpoint(self) -> Self {
         Self { syncpoint: true, ..self }
+    }
+
+    pub(crate) fn on_own_connection(self) -> Self {
+        Self { has_own_connection: true, ..self }
     }
 
     /// Leaves a datagram a datagram, rather than mark it as a request.

@@ -167,6 +167,11 @@ impl Error {
         self
     }
 
+    pub(crate) fn into_kind(mut self, kind: ErrorKind) -> Self {
+        self.0.kind = kind;
+        self
+    }
+
     /// Says more about the same failure.
     pub(crate) fn adding(mut self, more: impl fmt::Display) -> Self {
         let explanation = self.0.explanation.take();

@@ -25,6 +25,12 @@ impl Format {
     pub const DEAD_LETTER: Self = Self(sys::MQFMT_DEAD_LETTER_HEADER);
     /// A rules and formatting header, MQRFH2.
     pub const RFH2: Self = Self(sys::MQFMT_RF_HEADER_2);
+    /// A header for the CICS bridge, MQCIH.
+    pub const CICS: Self = Self(sys::MQFMT_CICS);
+    /// A header for the IMS bridge, MQIIH.
+    pub const IMS: Self = Self(sys::MQFMT_IMS);
+    /// Segments of text for IMS, each behind its length.
+    pub const IMS_SEGMENTS: Self = Self(sys::MQFMT_IMS_VAR_STRING);
     /// A PCF command or its reply.
     pub const ADMIN: Self = Self(sys::MQFMT_ADMIN);
     /// An application's own PCF data.

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use crate::types::Error;
+use crate::types::{Error, MessageId};
 
 /// Where a connection stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +27,9 @@ pub struct Health {
     pub state: State,
     /// The queue manager last reached, if MQ says.
     pub queue_manager: Option<String>,
+    /// The queue manager's identifier for the connection, which `DISPLAY CONN` ends in. MQ gives none for a
+    /// connection that it has reconnected itself.
+    pub connection_id: Option<MessageId>,
     /// Outages that it has come back from.
     pub reconnects: u64,
     /// Moves that a uniform cluster has made.

@@ -3,6 +3,8 @@
 mod address;
 mod cancel;
 pub mod ccdt;
+mod code_page;
+mod destination;
 mod diagnosis;
 mod error;
 mod event;
@@ -10,6 +12,7 @@ pub(crate) mod field;
 mod format;
 pub mod headers;
 mod health;
+pub mod jms;
 mod message;
 mod options;
 pub mod pcf;
@@ -21,6 +24,7 @@ mod wait;
 
 pub use address::Address;
 pub use cancel::Cancel;
+pub use destination::{Destination, TopicName};
 pub use error::{Attempts, BoxError, Error, ErrorKind, Result};
 pub use event::Event;
 pub use format::{ByteOrder, Ccsid, Encoding, Format, Layout, ParseFormatError};
@@ -28,9 +32,9 @@ pub use headers::CodecError;
 pub use health::{Health, State};
 pub use message::{
     Context, Expiry, Feedback, Group, Message, MessageId, MessageToken, MessageType, MovedMessage, Payload,
-    Persistence, Properties, Report, Value, Warning,
+    Persistence, Properties, PropertiesIter, Report, Value, Warning,
 };
-pub(crate) use message::{LARGEST_MESSAGE, Parts, short_name};
+pub(crate) use message::{LARGEST_MESSAGE, Origin, Parts, UnparsableBody};
 pub(crate) use options::{BROWSE, CredentialSource, EventHandler, SYNCPOINT, parse_hosts, whole_seconds};
 pub use options::{
     Backoff, BalanceTimeout, Balancing, Bind, Binding, Browse, Compression, ConnectOptions, ContextMode,

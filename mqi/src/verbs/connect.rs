@@ -1,10 +1,9 @@
 use super::parameters::ConnectParameters;
 use super::{Link, call, input, length, void};
-use crate::types::{Error, Library, Reason, Result, Verb};
+use crate::types::{Error, Library, MessageId, Result, Verb};
 
 impl Link {
-    /// Gives the link and MQ's warning, if any.
-    pub(crate) fn connect(library: Library, mut parameters: ConnectParameters<'_>) -> Result<(Self, Reason)> {
+    pub(crate) fn connect(library: Library, mut parameters: ConnectParameters<'_>) -> Result<Self> {
         let lend = |text: &str| Ok::<_, Error>((input(text.as_bytes()), length(text.len())?));
         let options = &mut parameters.options;
         let (url, url_length) = lend(parameters.ccdt_url)?;
@@ -34,6 +33,7 @@ impl Link {
         // SAFETY: `ConnectParameters` starts each structure from IBM's initialiser and sets no pointer or
         // offset. Those set above lead into `parameters`, which stays put, or into strings that it borrows.
         let warning = unsafe { call!(link.verbs, MQCONNX(name, options, &mut link.handle)) }?;
-        if link.is_connected() { Ok((link, warning)) } else { Err(Error::call(Verb::MQCONNX, warning)) }
+        (link.id, link.warning) = (MessageId(options.ConnectionId), warning);
+        if link.is_connected() { Ok(link) } else { Err(Error::call(Verb::MQCONNX, warning)) }
     }
 }

@@ -3,17 +3,23 @@
 use mqi_sys::*;
 
 use super::Link;
-use crate::types::{Ccsid, Error, Properties, Reason, Result, Value, Verb, short_name};
+use crate::types::{Ccsid, Error, Properties, Reason, Result, Value, Verb};
 
 const FIRST_VALUE_ROOM: usize = 1024;
 
 #[derive(Default)]
 pub(crate) struct PropertyHandles {
     incoming: Option<MQHMSG>,
-    /// The handle for puts, and what it holds, so that only changes cost a call.
-    outgoing: Option<(MQHMSG, Properties)>,
+    outgoing: Option<Outgoing>,
     name: Vec<u8>,
     value: Vec<u8>,
+}
+
+/// The handle for puts, and what it holds, so that only changes cost a call.
+struct Outgoing {
+    handle: MQHMSG,
+    checks_names: bool,
+    held: Vec<(String, Value)>,
 }
 
 impl PropertyHandles {
@@ -32,26 +38,12 @@ impl PropertyHandles {
 
     /// Reads a handle that a get has filled, reusing the strings that `properties` already has.
     pub(crate) fn read(&mut self, link: Link, handle: MQHMSG, properties: &mut Properties) -> Result<()> {
-        if handle == MQHM_NONE {
-            properties.clear();
-            return Ok(());
-        }
-        let mut count = 0;
-        let outcome =
-            link.read_properties(handle, &mut self.name, &mut self.value, |name, kind, ccsid, bytes| {
-                if count == properties.entries.len() {
-                    properties.entries.push((String::new(), Value::Null));
-                }
-                let ((known, value), name) = (&mut properties.entries[count], short_name(name));
-                if known.as_bytes() != name {
-                    *known = String::from_utf8_lossy(name).into_owned();
-                }
-                decode(kind, ccsid, bytes, value);
-                count += 1;
-            });
-        properties.entries.truncate(count);
-        (properties.received, properties.is_original) = (count, false);
-        outcome
+        properties.receive(|add| match handle {
+            MQHM_NONE => Ok(()),
+            _ => link.read_properties(handle, &mut self.name, &mut self.value, |name, kind, ccsid, bytes| {
+                add(&String::from_utf8_lossy(name), &|value| decode(kind, ccsid, bytes, value));
+            }),
+        })
     }
 
     /// The handle to put with.
@@ -60,20 +52,22 @@ impl PropertyHandles {
     }
 
     fn update(&mut self, link: Link, wanted: &Properties) -> Result<MQHMSG> {
-        if let Some((unsuitable, _)) =
-            self.outgoing.take_if(|(_, held)| !differs_only_in_values(held, wanted))
-        {
-            link.delete_message_handle(unsuitable)?;
+        if let Some(unsuitable) = self.outgoing.take_if(|outgoing| !outgoing.differs_only_in_values(wanted)) {
+            link.delete_message_handle(unsuitable.handle)?;
         }
-        let (handle, held) = match &mut self.outgoing {
+        let outgoing = match &mut self.outgoing {
             Some(outgoing) => outgoing,
-            empty => empty.insert((
-                link.create_message_handle(wanted.received == 0)?,
-                Properties { received: wanted.received, ..Properties::new() },
-            )),
+            empty => {
+                let checks_names = !wanted.has_received();
+                empty.insert(Outgoing {
+                    handle: link.create_message_handle(checks_names)?,
+                    checks_names,
+                    held: Vec::new(),
+                })
+            }
         };
-        let handle = *handle;
-        copy_changes(link, handle, held, wanted).map(|()| handle).inspect_err(|_| {
+        let handle = outgoing.handle;
+        outgoing.copy_changes(link, wanted).map(|()| handle).inspect_err(|_| {
             // What it holds is no longer known, and must not leak into the next message.
             drop(link.delete_message_handle(handle));
             self.outgoing = None;
@@ -81,7 +75,7 @@ impl PropertyHandles {
     }
 
     pub(crate) fn release(&mut self, link: Link) {
-        let outgoing = self.outgoing.take().map(|(handle, _)| handle);
+        let outgoing = self.outgoing.take().map(|outgoing| outgoing.handle);
         for handle in [self.incoming.take(), outgoing].into_iter().flatten() {
             // MQDISC, which follows, frees it if this cannot.
             drop(link.delete_message_handle(handle));
@@ -89,29 +83,29 @@ impl PropertyHandles {
     }
 }
 
-/// Whether the handle that holds `held` can be reused for `wanted`.
-///
-/// MQ finds a property by its name, so it cannot change the second of two that share one.
-fn differs_only_in_values(held: &Properties, wanted: &Properties) -> bool {
-    (held.received == 0) == (wanted.received == 0)
-        && held.iter().map(|(name, _)| name).eq(wanted.to_put().map(|(name, _)| name))
-        && !(0..held.len()).any(|index| held.repeats_name_at(index))
-}
-
-fn copy_changes(link: Link, handle: MQHMSG, held: &mut Properties, wanted: &Properties) -> Result<()> {
-    for (index, (name, value)) in wanted.to_put().enumerate() {
-        match (held.entries.get_mut(index).map(|(_, old)| old), value) {
-            // Floats are always set, because 0.0 equals -0.0.
-            (Some(old), new) if old == new && !matches!(new, Value::F32(_) | Value::F64(_)) => continue,
-            (Some(Value::Text(old)), Value::Text(new)) => old.clone_from(new),
-            (Some(old), new) => *old = new.clone(),
-            (None, new) => held.entries.push((name.clone(), new.clone())),
-        }
-        let place = if held.repeats_name_at(index) { MQSMPO_APPEND_PROPERTY } else { MQSMPO_SET_FIRST };
-        set(link, handle, place, name, value)
-            .map_err(|error| error.on(format_args!("the property {name:?}")))?;
+impl Outgoing {
+    /// MQ finds a property by its name, so it cannot change the second of two that share one.
+    fn differs_only_in_values(&self, wanted: &Properties) -> bool {
+        self.checks_names != wanted.has_received()
+            && !wanted.has_repeats()
+            && self.held.iter().map(|(name, _)| name).eq(wanted.to_put().map(|(name, ..)| name))
     }
-    Ok(())
+
+    fn copy_changes(&mut self, link: Link, wanted: &Properties) -> Result<()> {
+        for (index, (name, value, is_repeat)) in wanted.to_put().enumerate() {
+            match (self.held.get_mut(index).map(|(_, old)| old), value) {
+                // Floats are always set, because 0.0 equals -0.0.
+                (Some(old), new) if old == new && !matches!(new, Value::F32(_) | Value::F64(_)) => continue,
+                (Some(Value::Text(old)), Value::Text(new)) => old.clone_from(new),
+                (Some(old), new) => *old = new.clone(),
+                (None, new) => self.held.push((name.to_owned(), new.clone())),
+            }
+            let place = if is_repeat { MQSMPO_APPEND_PROPERTY } else { MQSMPO_SET_FIRST };
+            set(link, self.handle, place, name, value)
+                .map_err(|error| error.on(format_args!("the property {name:?}")))?;
+        }
+        Ok(())
+    }
 }
 
 fn set(link: Link, handle: MQHMSG, place: MQLONG, name: &str, value: &Value) -> Result<()> {
@@ -150,6 +144,7 @@ fn decode(kind: MQLONG, ccsid: Ccsid, bytes: &[u8], value: &mut Value) {
             }),
             _ => str::from_utf8(bytes).ok().map(Value::from),
         },
+        MQTYPE_STRING => ccsid.decode(bytes).ok().map(|text| text.into_owned().into()),
         _ => None,
     };
     *value = typed.unwrap_or_else(|| bytes.into());

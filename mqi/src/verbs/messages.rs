@@ -11,6 +11,19 @@ pub(crate) struct PutRequest {
     pub(crate) properties: MQHMSG,
 }
 
+/// What MQ says of a put.
+pub(crate) struct Accepted {
+    pub(crate) warning: Reason,
+    pub(crate) queue: MQCHAR48,
+    pub(crate) queue_manager: MQCHAR48,
+}
+
+impl Accepted {
+    fn new(warning: Reason, options: &MQPMO) -> Self {
+        Self { warning, queue: options.ResolvedQName, queue_manager: options.ResolvedQMgrName }
+    }
+}
+
 impl PutRequest {
     fn to_mqpmo(self) -> MQPMO {
         MQPMO {
@@ -30,13 +43,14 @@ impl Link {
         descriptor: &mut MQMD,
         request: PutRequest,
         body: &[u8],
-    ) -> Result<Reason> {
+    ) -> Result<Accepted> {
         let options = &mut request.to_mqpmo();
         let size = length(body.len())?;
         // SAFETY: both structures are whole and hold no pointers but nulls. The library only reads the body.
         unsafe {
             call!(self.verbs, MQPUT(self.handle, object, void(descriptor), void(options), size, input(body)))
         }
+        .map(|warning| Accepted::new(warning, options))
     }
 
     pub(crate) fn put_one(
@@ -45,7 +59,7 @@ impl Link {
         descriptor: &mut MQMD,
         request: PutRequest,
         body: &[u8],
-    ) -> Result<Reason> {
+    ) -> Result<Accepted> {
         let (mut object, options) = (object.descriptor()?, &mut request.to_mqpmo());
         let size = length(body.len())?;
         // SAFETY: as for `put`; the object descriptor's strings are borrowed for the call.
@@ -55,6 +69,7 @@ impl Link {
                 MQPUT1(self.handle, void(&mut object), void(descriptor), void(options), size, input(body))
             )
         }
+        .map(|warning| Accepted::new(warning, options))
     }
 
     /// Replaces `body` with up to `room` bytes of a message. Gives the warning and the message's whole length.

@@ -13,11 +13,12 @@ mod objects;
 mod parameters;
 mod properties;
 
+use std::cell::RefCell;
 use std::ffi::c_void;
 
 pub(crate) use callback::{CallbackData, CallbackId, Registration};
 pub(crate) use handles::PropertyHandles;
-pub(crate) use messages::PutRequest;
+pub(crate) use messages::{Accepted, PutRequest};
 use mqi_sys::*;
 pub(crate) use objects::{ObjectName, SubscribeRequest};
 
@@ -26,6 +27,23 @@ pub(crate) use objects::{ObjectName, SubscribeRequest};
 pub(crate) struct Link {
     verbs: &'static Verbs,
     handle: MQHCONN,
+    /// What MQCONNX gave: the queue manager's identifier for the connection, and a warning.
+    pub(crate) id: MessageId,
+    pub(crate) warning: Reason,
+}
+
+thread_local! {
+    static WARNINGS: RefCell<Vec<Error>> = const { RefCell::new(Vec::new()) };
+}
+
+fn note_warning(verb: Verb, reason: Reason) -> Reason {
+    _ = WARNINGS.try_with(|warnings| warnings.borrow_mut().push(Error::call(verb, reason)));
+    reason
+}
+
+/// The warnings of the calls that this thread has made since it last asked.
+pub(crate) fn take_warnings() -> Vec<Error> {
+    WARNINGS.try_with(RefCell::take).unwrap_or_default()
 }
 
 /// Calls a verb with its completion code and reason appended. Gives the warning, or `Reason::NONE`.
@@ -35,14 +53,14 @@ macro_rules! call {
         ($verbs.$verb)($($argument,)* &mut code, &mut reason);
         match code {
             mqi_sys::MQCC_OK => Ok(crate::types::Reason::NONE),
-            mqi_sys::MQCC_WARNING => Ok(crate::types::Reason(reason)),
+            mqi_sys::MQCC_WARNING => Ok(crate::verbs::note_warning(crate::types::Verb::$verb, crate::types::Reason(reason))),
             _ => Err(crate::types::Error::call(crate::types::Verb::$verb, crate::types::Reason(reason))),
         }
     }};
 }
 use call;
 
-use crate::types::{Ccsid, Error, Library, Reason, Result, Verb};
+use crate::types::{Ccsid, Error, Library, MessageId, Reason, Result, Verb};
 
 /// `Copy` rules out a reference to a reference, which would compile and pass the wrong address.
 fn void<T: Copy>(value: &mut T) -> *mut c_void {
@@ -71,7 +89,7 @@ fn variable(text: &str) -> Result<MQCHARV> {
 
 impl Link {
     pub(crate) fn unconnected(library: Library) -> Self {
-        Self { verbs: library.verbs, handle: MQHC_UNUSABLE_HCONN }
+        Self { verbs: library.verbs, handle: MQHC_UNUSABLE_HCONN, id: MessageId::NONE, warning: Reason::NONE }
     }
 
     pub(crate) fn is_connected(self) -> bool {

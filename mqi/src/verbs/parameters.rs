@@ -189,9 +189,8 @@ impl ConnectOptions {
             options.ApplName = field::text("application name", name.trim())?;
         }
         options.Version = highest(&[
-            (MQCNO_VERSION_2, parameters.channel.is_some()),
-            (MQCNO_VERSION_4, parameters.tls.is_some()),
-            (MQCNO_VERSION_5, parameters.security.is_some()),
+            // It brings back the connection's identifier, and every client since MQ 6 has it.
+            (MQCNO_VERSION_5, true),
             (MQCNO_VERSION_6, self.ccdt_url.is_some()),
             (MQCNO_VERSION_7, self.application_name.is_some()),
             (MQCNO_VERSION_8, parameters.balancing.is_some()),

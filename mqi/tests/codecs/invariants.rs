@@ -2,7 +2,7 @@
 
 use mqi::headers::{Header, Headers};
 use mqi::pcf::Pcf;
-use mqi::{Ccsid, Encoding, Format, Layout};
+use mqi::{Ccsid, CodecError, Encoding, Format, Layout};
 
 const ENCODINGS: [Encoding; 2] = [Encoding::BIG_ENDIAN, Encoding::LITTLE_ENDIAN];
 
@@ -26,15 +26,25 @@ pub(crate) fn headers(layout: Layout, bytes: &[u8]) -> bool {
     }
 }
 
+fn bridge(header: &Header, format: Format, encoding: Encoding) -> Result<Vec<u8>, CodecError> {
+    let data = Layout { encoding, ..Layout::native(format) };
+    header.clone().encode_before(data, data.ccsid, encoding).map(|(_, bytes)| bytes)
+}
+
 fn rewrite(header: &Header, encoding: Encoding) {
     let (format, bytes) = match header {
-        Header::Rfh2(rfh2) => (Format::RFH2, rfh2.encode(encoding).unwrap()),
-        Header::DeadLetter(dead) => match dead.encode(encoding) {
-            Ok(bytes) => (Format::DEAD_LETTER, bytes),
-            // Text that filled its field in another character set can outgrow it in UTF-8.
-            Err(error) => return assert!(!format!("{dead:?}").is_ascii(), "{error}"),
-        },
+        Header::Rfh2(rfh2) => (Format::RFH2, rfh2.encode(encoding)),
+        Header::DeadLetter(dead) => (Format::DEAD_LETTER, dead.encode(encoding)),
+        Header::Cics(cics) => (Format::CICS, bridge(header, cics.format, encoding)),
+        Header::Ims(ims) => (Format::IMS, bridge(header, ims.format, encoding)),
         _ => return,
+    };
+    let bytes = match bytes {
+        Ok(bytes) => bytes,
+        // Text that filled its field in another character set can outgrow it in UTF-8.
+        Err(error) => {
+            return assert!(format != Format::RFH2 && error.to_string().contains(" bytes"), "{error}");
+        }
     };
     let mut again = Headers::new(Layout { format, ccsid: Ccsid::UTF_8, encoding }, &bytes);
     assert_eq!(again.next().unwrap().as_ref(), Ok(header));

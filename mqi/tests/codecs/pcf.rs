@@ -86,9 +86,10 @@ fn strings_are_read_in_their_own_character_set_or_not_at_all() {
     assert_eq!(parse(850, 500, b"Q1\0x").text(1), Some("Q1"));
     assert_eq!(parse(1200, 1208, b"\0Q\0A").text(1), None);
 
-    let unreadable = parse(850, 1208, b"\x82   ");
+    assert_eq!(parse(850, 1208, b"\x82   ").text(1), Some("é"));
+    let unreadable = parse(4242, 1208, b"\x82   ");
     let Some(Value::Text(text)) = unreadable.get(1) else { panic!("{unreadable:?}") };
-    assert_eq!((text.as_str(), text.as_bytes(), text.ccsid()), (None, &b"\x82   "[..], Ccsid(850)));
+    assert_eq!((text.as_str(), text.as_bytes(), text.ccsid()), (None, &b"\x82   "[..], Ccsid(4242)));
 }
 
 #[test]

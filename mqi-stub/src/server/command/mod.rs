@@ -11,7 +11,7 @@ use mqi_sys::*;
 
 use super::queue::Message;
 use super::{Attributes, MemberId, World, text_width};
-use crate::codepage::UTF_8;
+use crate::field::UTF_8;
 use crate::reason::{Result, explain, not_modelled, require};
 use crate::wire::Attribute;
 

@@ -10,25 +10,25 @@
 //! # Ok::<(), mqi::Error>(())
 //! ```
 
+mod responses;
 mod status;
 
 use std::time::Duration;
 
-use mqi_sys::MQCC_FAILED;
-use mqi_sys::pcf::MQRCCF_COMMAND_FAILED;
+use responses::Responses;
 pub use status::{ApplicationStatus, ConnectionStatus, Immovable, InstanceStatus, MemberStatus, QueueDepth};
 
 use crate::client::{Connection, PutOptions, Queue, Wait};
 use crate::types::pcf::Pcf;
 use crate::types::{
     Encoding, Error, ErrorKind, Expiry, Format, GetOptions, Layout, Message, MessageType, OpenOptions,
-    Payload, Persistence, Reason, Result, SLICE, Verb,
+    Payload, Persistence, Result, SLICE,
 };
 
 const COMMAND_QUEUE: &str = "SYSTEM.ADMIN.COMMAND.QUEUE";
 const DEFAULT_MODEL: &str = "SYSTEM.DEFAULT.MODEL.QUEUE";
 
-/// A line to the command server of the queue manager connected to. It does not speak z/OS's extended responses.
+/// A line to the command server of the queue manager connected to. It may be on z/OS.
 #[derive(Debug)]
 pub struct Admin {
     commands: Queue,
@@ -59,8 +59,10 @@ impl Admin {
     }
 
     /// Runs a command, and collects all its responses. An item that fails does not hide the others.
+    ///
+    /// z/OS also sends messages and summaries. Those are left out, unless they tell of a failure.
     pub fn run(&self, command: &Pcf) -> Result<Vec<Result<Pcf>>> {
-        let request = Message::from(command.encode(Encoding::NATIVE)?)
+        let request = Message::from(command.clone().extended().encode(Encoding::NATIVE)?)
             .with_layout(Layout::native(Format::ADMIN))
             .with_message_type(MessageType::REQUEST)
             .with_persistence(Persistence::NotPersistent)
@@ -69,22 +71,16 @@ impl Admin {
         let id = self.commands.put_within(&request.parts(), &options, &Wait::new().at_most(self.timeout))?;
         let breaks = self.replies.core.breaks();
         let own = GetOptions::wait(self.timeout.min(SLICE)).correlation_id(id).without_properties();
-        let mut items = Vec::new();
-        loop {
+        let mut responses = Responses::default();
+        while !responses.are_complete() {
             let message = self.next_response(&own, breaks)?;
-            let response =
-                Pcf::parse_with_ccsid(message.body(), message.layout().encoding, message.layout().ccsid)?;
-            let is_last = response.is_last();
-            match response.reason() {
-                _ if response.completion() != MQCC_FAILED => items.push(Ok(response)),
-                // This only sums up the failures before it.
-                Reason(MQRCCF_COMMAND_FAILED) if items.iter().any(Result::is_err) => {}
-                reason => items.push(Err(item_error(reason, &response))),
-            }
-            if is_last {
-                return Ok(items);
-            }
+            responses.add(Pcf::parse_with_ccsid(
+                message.body(),
+                message.layout().encoding,
+                message.layout().ccsid,
+            )?);
         }
+        Ok(responses.items)
     }
 
     fn next_response(&self, own: &GetOptions, breaks: u64) -> Result<Message> {
@@ -108,10 +104,4 @@ impl Admin {
             }
         }
     }
-}
-
-/// The first text of a failed response names the object that it is about.
-fn item_error(reason: Reason, response: &Pcf) -> Error {
-    Error::call(Verb::Command, reason)
-        .on(response.iter().find_map(|parameter| response.text(parameter.id)).unwrap_or(""))
 }

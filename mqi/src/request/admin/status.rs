@@ -204,7 +204,9 @@ impl Admin {
             || Error::new(ErrorKind::InvalidData, "a response lacks a parameter that was asked for");
         let mut items = self.run(command)?;
         items.retain(|item| match item {
-            Ok(response) => response.iter().next().is_some(),
+            Ok(response) => response
+                .iter()
+                .any(|parameter| ![MQBACF_RESPONSE_ID, MQCACF_RESPONSE_Q_MGR_NAME].contains(&parameter.id)),
             Err(error) => !error.is(Reason(none_found)),
         });
         Ok(items.into_iter().map(|item| read(&item?).ok_or_else(incomplete)).collect())

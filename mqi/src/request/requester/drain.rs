@@ -9,12 +9,17 @@ use crate::types::{ConnectOptions, Reconnect};
 const DEFAULT_INTERVAL: Duration = Duration::from_secs(4);
 /// A request sent just as a move starts can be lost, so the move is given time to start.
 const QUIET: Duration = Duration::from_millis(20);
+/// New requests are held back for twice as long as replies have been taking, and at least for this long.
+const SHORTEST_HOLD: Duration = Duration::from_millis(250);
+const BETWEEN_FRESH_STARTS: Duration = Duration::from_secs(60);
 
 pub(super) struct Drain {
     interval: Option<Duration>,
     last: Instant,
     idle_since: Instant,
     slowest_reply: Duration,
+    /// When the link may next be replaced, if it is the requester's own and MQ counts its replies.
+    fresh_start: Option<Instant>,
 }
 
 impl Drain {
@@ -29,13 +34,14 @@ impl Drain {
                 options.timeout
             );
         }
-        let can_move = connection.reconnect == Reconnect::AnyQueueManager
-            || connection.balancing.is_some_and(|balancing| balancing.is_request_reply());
+        let counts_replies = connection.balancing.is_some_and(|balancing| balancing.is_request_reply());
+        let can_move = connection.reconnect == Reconnect::AnyQueueManager || counts_replies;
         Self {
             interval: options.drain_every.or(can_move.then_some(DEFAULT_INTERVAL)),
             last: Instant::now(),
             idle_since: Instant::now(),
             slowest_reply: Duration::ZERO,
+            fresh_start: (counts_replies && options.has_own_connection).then(Instant::now),
         }
     }
 
@@ -48,15 +54,22 @@ impl Drain {
         self.idle_since = Instant::now();
     }
 
+    /// MQ offsets each put with a get, so after a reply that never came, only a new link owes none.
+    pub(super) fn may_start_afresh(&mut self) -> bool {
+        let is_time = self.fresh_start.is_some_and(|time| time <= Instant::now());
+        if is_time {
+            self.fresh_start = Some(Instant::now() + BETWEEN_FRESH_STARTS);
+        }
+        is_time
+    }
+
     /// `oldest` is when the oldest request in flight was sent.
     pub(super) fn allows_sending(&mut self, oldest: Option<Instant>) -> bool {
-        let Some(interval) = self.interval.filter(|interval| self.last.elapsed() >= *interval) else {
+        if self.interval.is_none_or(|interval| self.last.elapsed() < interval) {
             return true;
-        };
+        }
         match oldest {
-            Some(sent) if sent.elapsed() < interval.max(DEFAULT_INTERVAL).max(2 * self.slowest_reply) => {
-                return false;
-            }
+            Some(sent) if sent.elapsed() < SHORTEST_HOLD.max(2 * self.slowest_reply) => return false,
             // A reply this late may never come, and must not hold up all the others.
             Some(_) => {}
             None => std::thread::sleep(QUIET.saturating_sub(self.idle_since.elapsed())),

@@ -3,7 +3,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::ops::Bound;
 use std::time::Instant;
 
-use crate::types::{Message, MessageId};
+use crate::types::{Error, Message, MessageId};
 
 /// A request that awaits its reply.
 pub(super) struct Flight {
@@ -13,6 +13,8 @@ pub(super) struct Flight {
     pub(super) deadline: Instant,
     /// The count of breaks when it was last sent.
     pub(super) breaks: u64,
+    /// Why it may not have been sent at all.
+    pub(super) doubt: Option<Error>,
     /// Kept if it is safe to send again.
     pub(super) copy: Option<Message>,
 }

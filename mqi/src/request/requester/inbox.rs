@@ -4,16 +4,18 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use super::Reply;
-use super::flights::Flights;
+use super::flights::{Flight, Flights};
 use super::reply_queue::{Haul, Replies, is_obstacle};
 use super::search::Search;
 use crate::client::{Connection, Wait};
 use crate::request::{ReplyQueue, RequestOptions};
-use crate::types::{Error, ErrorKind, Feedback, Message, MessageId, MessageType, Reason, Result};
+use crate::types::headers::ImsError;
+use crate::types::{Error, ErrorKind, Feedback, Format, Message, MessageId, MessageType, Reason, Result};
 
 /// Persistent replies share a commit, and the first is held back until then.
 const LONGEST_HAUL: Duration = Duration::from_millis(100);
 const LARGEST_HAUL: usize = 32;
+const LONGEST_GRACE: Duration = Duration::from_secs(10);
 const LATE_REPLY_WATCH: Duration = Duration::from_secs(60);
 const MOST_WATCHED: usize = 1024;
 
@@ -25,8 +27,10 @@ pub(super) struct Inbox {
     search: Option<Search>,
     /// Requests that have ended, and when, whose replies are cleared off a shared queue if they come.
     watched: VecDeque<(MessageId, Instant)>,
-    /// The replies still to be read before an overdue request is given up, since its own may be behind them.
-    grace: Option<usize>,
+    /// An overdue request's reply may be behind others. So it is given up only when this many have ended, or at this time.
+    grace: Option<(usize, Instant)>,
+    /// Whether a request has been given up.
+    pub(super) is_owed_replies: bool,
 }
 
 impl Inbox {
@@ -38,6 +42,7 @@ impl Inbox {
             search: matches!(options.replies, ReplyQueue::Shared(_)).then(|| Search::new(series)),
             watched: VecDeque::new(),
             grace: None,
+            is_owed_replies: false,
         })
     }
 
@@ -76,13 +81,15 @@ impl Inbox {
             }
             Err(error) => return Err(error),
         };
-        let grace = self.grace.take().unwrap_or(in_flight + 1) - 1;
-        if left.is_zero() && may_have_more && grace > 0 {
-            self.grace = Some(grace);
+        let (ahead, limit) = self.grace.take().unwrap_or((in_flight + 1, began + LONGEST_GRACE));
+        if left.is_zero() && may_have_more && ahead > ended.len() && began < limit {
+            self.grace = Some((ahead - ended.len(), limit));
         } else {
-            while let Some((_, due)) = flights.next_due().filter(|(deadline, _)| *deadline <= began) {
-                let timeout = self.abandon(flights, due).unwrap_or_default();
-                ended.push(Reply { request: due, outcome: Err(no_reply_in(timeout, trouble.as_ref())) });
+            while let Some((_, request)) = flights.next_due().filter(|(deadline, _)| *deadline <= began)
+                && let Some(flight) = self.abandon(flights, request)
+            {
+                let late = || no_reply_in(flight.deadline - flight.sent, trouble.as_ref());
+                ended.push(Reply { request, outcome: Err(flight.doubt.unwrap_or_else(late)) });
             }
         }
         if !ended.is_empty() {
@@ -122,11 +129,12 @@ impl Inbox {
         Some(Reply { request, outcome: Err(error.meaning(ErrorKind::ReplyLost, why)) })
     }
 
-    /// Stops waiting for a reply, and gives the time that was allowed for it.
-    pub(super) fn abandon(&mut self, flights: &mut Flights, request: MessageId) -> Option<Duration> {
+    /// Stops waiting for a reply.
+    pub(super) fn abandon(&mut self, flights: &mut Flights, request: MessageId) -> Option<Flight> {
         let flight = flights.remove(request)?;
+        self.is_owed_replies = true;
         self.watch(flight.key);
-        Some(flight.deadline - flight.sent)
+        Some(flight)
     }
 
     fn watch(&mut self, key: MessageId) {
@@ -164,7 +172,13 @@ fn claim(flights: &mut Flights, message: Message) -> Option<Reply> {
     };
     flights.remove(request);
     let outcome = match message.message_type() {
-        MessageType::REPORT => Err(refusal(message.feedback())),
+        // The CICS bridge's header says what went wrong.
+        MessageType::REPORT
+            if message.layout().format != Format::CICS
+                || message.cics_header().is_ok_and(|cics| cics.error().is_none()) =>
+        {
+            Err(refusal(message.feedback()))
+        }
         _ => Ok(message),
     };
     Some(Reply { request, outcome })
@@ -177,15 +191,18 @@ fn refusal(feedback: Feedback) -> Error {
         Feedback::FAILED => {
             Error::new(ErrorKind::Fatal, "the responder reports that it could not act on the request")
         }
-        Feedback(code) => {
-            Error::new(ErrorKind::Fatal, format_args!("the request was not delivered: {}", Reason(code)))
-        }
+        Feedback(code) => match ImsError::of(feedback) {
+            Some(error) => Error::new(ErrorKind::Fatal, error).caused_by(error),
+            None => {
+                Error::new(ErrorKind::Fatal, format_args!("the request was not delivered: {}", Reason(code)))
+            }
+        },
     }
 }
 
 /// `trouble` is why the reply queue could not be read.
 pub(crate) fn no_reply_in(timeout: Duration, trouble: Option<&Error>) -> Error {
-    let story = format!("no reply came in {timeout:?}; the request may still be handled");
+    let story = format!("no reply was read in {timeout:?}; the request may still be handled");
     trouble.map_or_else(
         || Error::new(ErrorKind::TimedOut, &story),
         |error| error.clone().meaning(ErrorKind::TimedOut, &story),

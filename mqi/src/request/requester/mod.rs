@@ -61,8 +61,9 @@ pub struct Reply {
 impl Requester {
     /// Makes a connection of its own, and opens the request queue and a temporary reply queue.
     ///
-    /// Unless `options` say otherwise, the connection asks for [`Reconnect::AnyQueueManager`] and
-    /// [`Balancing::request_reply`](crate::Balancing::request_reply), so a uniform cluster moves it only between replies.
+    /// If `options` name a group of queue managers, or none, the connection asks for [`Reconnect::AnyQueueManager`] and
+    /// [`Balancing::request_reply`](crate::Balancing::request_reply), unless they say otherwise. A uniform cluster then
+    /// moves it only between replies.
     pub fn connect(options: &ConnectOptions, queue: impl Into<Address>) -> Result<Self> {
         Self::connect_with(options, queue, RequestOptions::new())
     }
@@ -73,7 +74,7 @@ impl Requester {
         queue: impl Into<Address>,
         requests: RequestOptions,
     ) -> Result<Self> {
-        Self::with_options(&options.for_requester().connect()?, queue, requests)
+        Self::with_options(&options.for_requester().connect()?, queue, requests.on_own_connection())
     }
 
     /// Opens the request queue and a temporary reply queue, on a connection that it may share.
@@ -228,7 +229,16 @@ impl Requester {
     pub(crate) fn room(&mut self) -> usize {
         let room = self.options.max_in_flight - self.in_flight();
         let oldest = self.flights.oldest().map(|(_, flight)| flight.sent);
-        if room > 0 && self.drain.allows_sending(oldest) { room } else { 0 }
+        if room == 0 || !self.drain.allows_sending(oldest) {
+            return 0;
+        }
+        if oldest.is_none() && self.inbox.is_owed_replies && self.drain.may_start_afresh() {
+            self.inbox.is_owed_replies = false;
+            let why =
+                "the requester reconnects, since MQ would never move a connection that has missed a reply";
+            self.target.core.renew_link(Error::new(ErrorKind::Transient, why));
+        }
+        room
     }
 
     fn wait_for_room(&mut self) -> Result<usize> {
@@ -295,12 +305,9 @@ impl Requester {
                 )
             };
             let outcome = match &flight.copy {
-                Some(copy) if are_gone || copy.persistence() != Persistence::Persistent => self.put_again(
-                    copy,
-                    true,
-                    flight.deadline.saturating_duration_since(Instant::now()),
-                    &lost(),
-                ),
+                Some(copy) if are_gone || copy.persistence() != Persistence::Persistent => {
+                    self.put_again(copy, flight.deadline.saturating_duration_since(Instant::now()), &lost())
+                }
                 None if are_gone => Err(lost()),
                 _ => Ok(breaks),
             };

@@ -4,10 +4,12 @@ use std::time::{Duration, Instant};
 
 use super::Requester;
 use super::flights::Flight;
-use crate::client::{PutOptions, Queue, Wait};
+use crate::client::{Holder, PutOptions, Wait};
 use crate::request::{Correlation, ReplyQueue, SendOptions};
+use crate::types::jms::twins;
 use crate::types::{
-    Error, ErrorKind, Expiry, Message, MessageId, MessageType, Payload, Persistence, Report, Result, trace,
+    Error, ErrorKind, Expiry, Message, MessageId, MessageType, Origin, Payload, Persistence, Report, Result,
+    Verb, trace,
 };
 
 const MOST_SENDS_IN_A_ROW: u32 = 10;
@@ -28,12 +30,20 @@ pub(crate) struct Draft {
 impl Requester {
     pub(crate) fn prepare(&mut self, mut request: Message, options: SendOptions) -> Result<Draft> {
         let (id, timeout) = (self.last_id.advance(), options.timeout.unwrap_or(self.options.timeout));
+        twins::follow(&request.properties, &mut request.descriptor)?;
+        // A JMS responder answers with this property, whatever the report options say.
+        let is_own_twin = request.properties.origin(twins::CORRELATION) == Some(Origin::Own);
+        if is_own_twin || self.options.correlation == Correlation::CorrelationId {
+            request.descriptor.Report |= Report::PASS_CORRELATION_ID.bits();
+        } else if !request.report().contains(Report::PASS_CORRELATION_ID) {
+            // It belongs to the exchange that the message came from.
+            if request.properties.remove(twins::CORRELATION).is_some() {
+                request = request.with_correlation_id(MessageId::NONE);
+            }
+        }
         if request.correlation_id() == MessageId::NONE {
             // This also suits a responder that passes the correlation identifier on unasked.
             request = request.with_correlation_id(id);
-        }
-        if self.options.correlation == Correlation::CorrelationId {
-            request.descriptor.Report |= Report::PASS_CORRELATION_ID.bits();
         }
         match (&self.options.replies, request.persistence()) {
             (ReplyQueue::Temporary(_), Persistence::Persistent) => {
@@ -78,25 +88,54 @@ impl Requester {
                 )));
             }
         }
-        let (sent, before) = (Instant::now(), self.target.core.breaks());
-        let together = self.put_together(&drafts);
-        let mut launch = |draft: Draft| {
-            let Draft { message, key, timeout, resend, caller } = draft;
-            let breaks = match &together {
-                Some(Ok(())) => self.breaks_of_put(before, resend),
-                Some(Err(error)) if error.kind() == ErrorKind::OutcomeUnknown => {
-                    self.put_again(&message, resend, timeout.saturating_sub(sent.elapsed()), error)?
-                }
-                // None of a failed batch was sent, and MQ does not say which is to blame.
-                _ => caller.resume(|| self.put(&message, resend, timeout.saturating_sub(sent.elapsed())))?,
-            };
-            let (id, deadline) = (message.id(), sent + timeout.min(FOREVER));
-            self.flights.insert(id, Flight { key, sent, deadline, breaks, copy: resend.then_some(message) });
-            Ok(id)
-        };
-        let results = drafts.into_iter().map(|draft| launch(draft?)).collect();
+        let mut results = Vec::new();
+        self.launch_part(drafts, Instant::now(), &mut results);
         self.settle_reconnects();
         results
+    }
+
+    fn launch_part(
+        &mut self,
+        mut drafts: Vec<Result<Draft>>,
+        sent: Instant,
+        results: &mut Vec<Result<MessageId>>,
+    ) {
+        let before = self.target.core.breaks();
+        let together = self.put_together(&drafts);
+        // None of a failed batch was sent, and MQ does not say which is to blame.
+        if matches!(&together, Some(Err(error)) if error.failed_verb() == Some(Verb::MQPUT) && !error.is_interruption())
+        {
+            let second_half = drafts.split_off(drafts.len() / 2);
+            return [drafts, second_half].into_iter().for_each(|half| self.launch_part(half, sent, results));
+        }
+        let mut launch = |Draft { message, key, timeout, resend, caller }| {
+            let (before, left) = (
+                if together.is_some() { before } else { self.target.core.breaks() },
+                timeout.saturating_sub(sent.elapsed()),
+            );
+            let put = match &together {
+                Some(Ok(())) => Ok(self.breaks_of_put(before, resend)),
+                Some(Err(error)) if error.kind() == ErrorKind::OutcomeUnknown => Err(error.clone()),
+                _ => caller.resume(|| self.put_once(&message, resend, &Wait::new().at_most(left))),
+            };
+            let (breaks, doubt) = match put {
+                Err(error) if error.kind() != ErrorKind::OutcomeUnknown => return Err(error),
+                Err(error) if resend => (self.put_again(&message, left, &error)?, None),
+                // Its reply would settle the doubt, if the reply queue outlasts the break.
+                Err(error)
+                    if error.is_interruption()
+                        && !matches!(self.options.replies, ReplyQueue::Temporary(_)) =>
+                {
+                    (before, Some(error))
+                }
+                put => (put?, None),
+            };
+            let (id, deadline) = (message.id(), sent + timeout.min(FOREVER));
+            self.flights
+                .insert(id, Flight { key, sent, deadline, breaks, doubt, copy: resend.then_some(message) });
+            Ok(id)
+        };
+        results.extend(drafts.into_iter().map(|draft| launch(draft?)));
     }
 
     fn put_together(&self, drafts: &[Result<Draft>]) -> Option<Result<()>> {
@@ -119,45 +158,37 @@ impl Requester {
         if resend { before } else { self.target.core.breaks() }
     }
 
-    /// Returns the count of breaks after which the request counts as sent.
-    fn put(&mut self, request: &Message, resend: bool, timeout: Duration) -> Result<u64> {
+    /// For a safe request that may have been sent. If it cannot be sent again, the error is of the kind of `doubt`.
+    pub(super) fn put_again(&mut self, request: &Message, timeout: Duration, doubt: &Error) -> Result<u64> {
         let wait = Wait::new().at_most(timeout);
-        match self.put_once(request, resend, &wait) {
-            Err(error) if error.kind() == ErrorKind::OutcomeUnknown => {
-                self.put_again(request, resend, wait.left(), &error)
-            }
-            outcome => outcome,
-        }
-    }
-
-    /// For a request that may have been sent. If it cannot be sent again, the error is `doubt`, which says so.
-    pub(super) fn put_again(
-        &mut self,
-        request: &Message,
-        resend: bool,
-        timeout: Duration,
-        doubt: &Error,
-    ) -> Result<u64> {
-        let wait = Wait::new().at_most(timeout);
-        for _ in (1..MOST_SENDS_IN_A_ROW).filter(|_| resend) {
+        for _ in 1..MOST_SENDS_IN_A_ROW {
             self.resent += 1;
-            match self.put_once(request, resend, &wait) {
-                Ok(breaks) => return Ok(breaks),
+            match self.put_once(request, true, &wait) {
                 Err(error) if error.kind() == ErrorKind::OutcomeUnknown => {}
-                Err(error) => {
-                    let story =
-                        format!("the request may have been handled, and could not be sent again: {error}");
-                    return Err(Error::new(doubt.kind(), story).caused_by(error));
+                put => {
+                    let story = "the request may have been handled, and could not be sent again";
+                    return put.map_err(|error| error.into_kind(doubt.kind()).adding(story));
                 }
             }
         }
         Err(doubt.clone())
     }
 
+    /// Returns the count of breaks after which the request counts as sent.
     fn put_once(&self, request: &Message, resend: bool, wait: &Wait) -> Result<u64> {
-        let put = if self.options.syncpoint { Queue::put_and_commit } else { Queue::put_within };
-        let (before, options) =
-            (self.target.core.breaks(), PutOptions::new().reply_to(&self.inbox.replies.queue));
-        put(&self.target, &request.parts(), &options, wait).map(|_| self.breaks_of_put(before, resend))
+        let (core, options) = (&self.target.core, PutOptions::new().reply_to(&self.inbox.replies.queue));
+        // MQ's own reconnection can repeat a put of a non-persistent message that is outside a unit of work.
+        let may_double =
+            !resend && request.persistence() != Persistence::Persistent && core.may_be_reconnected_by_mq();
+        let work = match self.options.syncpoint {
+            true => Some(core.hold_work(Holder::Call, wait)?),
+            false => may_double.then(|| core.try_hold_work()).flatten(),
+        };
+        let before = core.breaks();
+        match work {
+            Some(work) => self.target.put_and_commit(&work, &request.parts(), &options, wait),
+            None => self.target.put_within(&request.parts(), &options, wait),
+        }
+        .map(|_| self.breaks_of_put(before, resend))
     }
 }

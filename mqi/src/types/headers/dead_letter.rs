@@ -56,17 +56,16 @@ impl DeadLetterHeader {
 
     /// The header's bytes, with numbers in `encoding` and text in UTF-8. Text that does not fit is an error.
     pub fn encode(&self, encoding: Encoding) -> Result<Vec<u8>, CodecError> {
-        self.write(encoding).map_err(|problem| problem.of("MQDLH"))
+        Writer::new(encoding).and_then(|writer| self.write(writer)).map_err(|problem| problem.of("MQDLH"))
     }
 
-    fn write(&self, encoding: Encoding) -> Result<Vec<u8>, Problem> {
-        let mut writer = Writer::new(encoding)?;
-        writer.bytes(&sys::MQDLH_STRUC_ID);
+    pub(super) fn write(&self, mut writer: Writer) -> Result<Vec<u8>, Problem> {
+        writer.characters("StrucId", &sys::MQDLH_STRUC_ID)?;
         writer.int(sys::MQDLH_VERSION_1);
         writer.int(self.reason.0);
         writer.text("DestQName", &self.destination_queue, QUEUE_WIDTH)?;
         writer.text("DestQMgrName", &self.destination_queue_manager, QUEUE_MANAGER_WIDTH)?;
-        write_layout(&mut writer, self.data);
+        write_layout(&mut writer, self.data)?;
         writer.int(self.put_application_type);
         writer.text("PutApplName", &self.put_application_name, APPLICATION_WIDTH)?;
         writer.text("PutDate", &self.put_date, DATE_WIDTH)?;

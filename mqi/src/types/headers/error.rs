@@ -33,6 +33,8 @@ pub(crate) enum Problem {
     NoByteOrder(Encoding),
     #[error("{field} cannot be read as text in {ccsid}")]
     Unreadable { field: &'static str, ccsid: Ccsid },
+    #[error("{field} cannot be written: {why}")]
+    Unwritable { field: &'static str, why: String },
     #[error("{field} has {length} bytes, and at most {limit} fit")]
     TooLong { field: &'static str, length: usize, limit: usize },
     #[error("{0} holds a NUL, which would end it early")]

@@ -22,10 +22,12 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-pub(crate) mod charset;
+mod bridge;
+mod cics;
 mod dead_letter;
 pub(crate) mod error;
 mod fields;
+mod ims;
 mod rfh2;
 mod standard;
 pub(crate) mod wire;
@@ -33,12 +35,16 @@ pub(crate) mod wire;
 use std::fmt;
 use std::iter::FusedIterator;
 
+pub use bridge::Authenticator;
+pub use cics::{CicsError, CicsHeader};
 pub use dead_letter::DeadLetterHeader;
 pub use error::CodecError;
+pub use ims::{ImsError, ImsHeader};
 pub use rfh2::Rfh2;
 use standard::Standard;
+use wire::Writer;
 
-use crate::types::{Format, Layout, Result};
+use crate::types::{Ccsid, Encoding, Format, Layout, Result};
 
 /// One header of a message. Where it said [`Ccsid::INHERIT`](crate::Ccsid::INHERIT), its `data` has the
 /// inherited character set.
@@ -49,7 +55,11 @@ pub enum Header {
     DeadLetter(DeadLetterHeader),
     /// An MQRFH2.
     Rfh2(Rfh2),
-    /// An MQXQH, MQMDE, MQRFH, MQCIH, MQIIH, MQWIH, MQDH, MQRMH or MQEPH, which was stepped over. Its bytes
+    /// An MQCIH.
+    Cics(Box<CicsHeader>),
+    /// An MQIIH.
+    Ims(Box<ImsHeader>),
+    /// An MQXQH, MQMDE, MQRFH, MQWIH, MQDH, MQRMH or MQEPH, which was stepped over. Its bytes
     /// start what [`Headers::remaining`] gave before the step.
     Other {
         /// The format that announced it.
@@ -57,6 +67,49 @@ pub enum Header {
         /// Its length in bytes.
         length: usize,
     },
+}
+
+macro_rules! headers {
+    ($($type:ty => $variant:ident),*) => {$(
+        impl From<$type> for Header {
+            fn from(header: $type) -> Self {
+                Self::$variant(header.into())
+            }
+        }
+    )*};
+}
+
+headers!(DeadLetterHeader => DeadLetter, Rfh2 => Rfh2, CicsHeader => Cics, ImsHeader => Ims);
+
+impl Header {
+    /// Writes the header so that it describes `data`, and gives its own layout and its bytes.
+    ///
+    /// It is written in `ccsid` and `encoding`, except that a bridge's header must be in those of its data.
+    pub fn encode_before(
+        self,
+        data: Layout,
+        ccsid: Ccsid,
+        encoding: Encoding,
+    ) -> Result<(Layout, Vec<u8>), CodecError> {
+        let asked = |format| Layout { format, ccsid, encoding };
+        let (name, own) = match &self {
+            Self::DeadLetter(_) => ("MQDLH", asked(Format::DEAD_LETTER)),
+            Self::Rfh2(_) => ("MQRFH2", asked(Format::RFH2)),
+            Self::Cics(_) => ("MQCIH", Layout { format: Format::CICS, ..data }),
+            Self::Ims(_) => ("MQIIH", Layout { format: Format::IMS, ..data }),
+            Self::Other { format, .. } => ("a header", asked(*format)),
+        };
+        let bytes = Writer::in_code_page(own.ccsid, own.encoding).and_then(|writer| match self {
+            Self::DeadLetter(header) => DeadLetterHeader { data, ..header }.write(writer),
+            Self::Rfh2(header) => Rfh2 { data, ..header }.write(writer),
+            Self::Cics(header) => CicsHeader { format: data.format, ..*header }.write(writer),
+            Self::Ims(header) => ImsHeader { format: data.format, ..*header }.write(writer),
+            Self::Other { .. } => {
+                Err(error::Problem::Unwritable { field: "its fields", why: "they were not read".to_owned() })
+            }
+        });
+        bytes.map(|bytes| (own, bytes)).map_err(|problem| problem.of(name))
+    }
 }
 
 /// An iterator over the headers at the start of message data. It ends at the body, or after an error.

@@ -2,7 +2,6 @@
 
 use mqi_sys as sys;
 
-use super::charset::Charset;
 use super::error::{CodecError, Problem};
 use super::fields::{Fields, write_layout};
 use super::wire::{Reader, Writer, reorder};
@@ -49,19 +48,18 @@ impl Rfh2 {
 
     /// The header's bytes, with numbers and any UTF-16 in the byte order of `encoding`.
     pub fn encode(&self, encoding: Encoding) -> Result<Vec<u8>, CodecError> {
-        self.write(encoding).map_err(|problem| problem.of("MQRFH2"))
+        Writer::new(encoding).and_then(|writer| self.write(writer)).map_err(|problem| problem.of("MQRFH2"))
     }
 
-    fn write(&self, encoding: Encoding) -> Result<Vec<u8>, Problem> {
+    pub(super) fn write(&self, mut writer: Writer) -> Result<Vec<u8>, Problem> {
         let utf16 = is_utf16(self.folder_ccsid);
         if !utf16 && self.folder_ccsid != Ccsid::UTF_8 {
             return Err(Problem::Invalid { field: "NameValueCCSID", value: self.folder_ccsid.0 });
         }
-        let mut writer = Writer::new(encoding)?;
-        writer.bytes(&sys::MQRFH_STRUC_ID);
+        writer.characters("StrucId", &sys::MQRFH_STRUC_ID)?;
         writer.int(sys::MQRFH_VERSION_2);
         let length = writer.length_field();
-        write_layout(&mut writer, self.data);
+        write_layout(&mut writer, self.data)?;
         writer.int(self.flags);
         writer.int(self.folder_ccsid.0);
         for folder in &self.folders {
@@ -117,7 +115,7 @@ fn write_folder(writer: &mut Writer, xml: &str, utf16: bool) -> Result<(), Probl
 
 fn read_folder(folder: Reader, ccsid: Ccsid) -> Option<String> {
     if !is_utf16(ccsid) {
-        return Charset::of(ccsid)?.decode(folder.rest()).map(String::from);
+        return ccsid.read_field(folder.rest()).map(String::from);
     }
     let (pairs, []) = folder.rest().as_chunks() else { return None };
     let units = pairs.iter().map(|&pair| u16::from_be_bytes(reorder(pair, folder.order())));

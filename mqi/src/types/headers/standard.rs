@@ -7,7 +7,7 @@ use mqi_sys as sys;
 
 use super::error::Problem;
 use super::fields::Fields;
-use super::{DeadLetterHeader, Header, Rfh2};
+use super::{CicsHeader, DeadLetterHeader, Header, ImsHeader, Rfh2};
 use crate::types::{Format, Layout, Result};
 
 pub(super) struct Standard {
@@ -26,8 +26,8 @@ enum Shape {
     Transmission,
     /// Has StrucLength, Encoding, CodedCharSetId and Format after its Version.
     Chained,
-    /// The same, but its Encoding and CodedCharSetId are unused: the data has those of the header.
-    Bridge,
+    Cics,
+    Ims,
 }
 
 impl Standard {
@@ -45,8 +45,8 @@ impl Standard {
             MQFMT_DIST_HEADER        => ("MQDH",   MQDH_STRUC_ID,  1..=1, MQDH_LENGTH_1,       Chained),
             MQFMT_REF_MSG_HEADER     => ("MQRMH",  MQRMH_STRUC_ID, 1..=1, MQRMH_LENGTH_1,      Chained),
             MQFMT_EMBEDDED_PCF       => ("MQEPH",  *b"EPH ",       1..=1, pcf::MQEPH_LENGTH_1, Chained),
-            MQFMT_CICS               => ("MQCIH",  MQCIH_STRUC_ID, 1..=2, MQCIH_LENGTH_1,      Bridge),
-            MQFMT_IMS                => ("MQIIH",  MQIIH_STRUC_ID, 1..=1, MQIIH_LENGTH_1,      Bridge),
+            MQFMT_CICS               => ("MQCIH",  MQCIH_STRUC_ID, 1..=2, MQCIH_LENGTH_1,      Cics),
+            MQFMT_IMS                => ("MQIIH",  MQIIH_STRUC_ID, 1..=1, MQIIH_LENGTH_1,      Ims),
             _ => return None,
         };
         Some(Self { name, id, versions, length: length as usize, shape })
@@ -58,7 +58,7 @@ impl Standard {
         fields.reader.int_in("Version", self.versions)?;
         let length = match self.shape {
             Shape::DeadLetter | Shape::Transmission => self.length,
-            Shape::Rfh2 | Shape::Chained | Shape::Bridge => fields.reader.size("StrucLength", self.length)?,
+            _ => fields.reader.size("StrucLength", self.length)?,
         };
         let consumed = bytes.len() - fields.reader.rest().len();
         let body = fields.reader.section(length - consumed)?;
@@ -71,7 +71,13 @@ impl Standard {
             }
             Shape::Rfh2 => Rfh2::read(&mut fields).map(|h| (h.data, Header::Rfh2(h)))?,
             Shape::Chained => (fields.next_layout()?, other),
-            Shape::Bridge => (Layout { format: fields.next_layout()?.format, ..own }, other),
+            // A bridge's data has the character set and encoding of its header.
+            Shape::Cics => {
+                CicsHeader::read(&mut fields).map(|h| (Layout { format: h.format, ..own }, h.into()))?
+            }
+            Shape::Ims => {
+                ImsHeader::read(&mut fields).map(|h| (Layout { format: h.format, ..own }, h.into()))?
+            }
             Shape::Transmission => {
                 fields.reader.bytes(offset_of!(sys::MQXQH, MsgDesc.Encoding) - consumed)?;
                 (fields.next_layout()?, other)

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::error::Problem;
-use crate::types::{ByteOrder, Encoding, Result};
+use crate::types::{ByteOrder, Ccsid, Encoding, Result};
 
 /// A cursor that never reads past the end of its bytes.
 #[derive(Clone, Copy)]
@@ -70,6 +70,7 @@ impl<'a> Reader<'a> {
 pub(crate) struct Writer {
     bytes: Vec<u8>,
     order: ByteOrder,
+    ccsid: Ccsid,
 }
 
 /// Where a length is still to be written.
@@ -77,7 +78,15 @@ pub(crate) struct LengthField(usize);
 
 impl Writer {
     pub(crate) fn new(encoding: Encoding) -> Result<Self, Problem> {
-        Ok(Self { bytes: Vec::new(), order: encoding.byte_order().ok_or(Problem::NoByteOrder(encoding))? })
+        Self::in_code_page(Ccsid::UTF_8, encoding)
+    }
+
+    pub(crate) fn in_code_page(ccsid: Ccsid, encoding: Encoding) -> Result<Self, Problem> {
+        Ok(Self {
+            bytes: Vec::new(),
+            order: encoding.byte_order().ok_or(Problem::NoByteOrder(encoding))?,
+            ccsid,
+        })
     }
 
     pub(crate) fn position(&self) -> usize {
@@ -107,16 +116,33 @@ impl Writer {
 
     /// Writes `text` as a field of `width` bytes, padded with blanks.
     pub(crate) fn text(&mut self, field: &'static str, text: &str, width: usize) -> Result<(), Problem> {
-        if text.len() > width {
-            return Err(Problem::TooLong { field, length: text.len(), limit: width });
-        }
         if text.contains('\0') {
             return Err(Problem::Nul(field));
         }
-        let end = self.position() + width;
-        self.bytes(text.as_bytes());
-        self.bytes.resize(end, b' ');
+        let (bytes, end) = (self.encode(field, text)?, self.position() + width);
+        // MQ's structures cannot be in UTF-16.
+        let [blank] = self.encode(field, " ")?[..] else {
+            return Err(Problem::Invalid { field: "CodedCharSetId", value: self.ccsid.0 });
+        };
+        if bytes.len() > width {
+            return Err(Problem::TooLong { field, length: bytes.len(), limit: width });
+        }
+        self.bytes(&bytes);
+        self.bytes.resize(end, blank);
         Ok(())
+    }
+
+    /// Writes a field that is held as bytes in ASCII, such as a StrucId or a format.
+    pub(crate) fn characters(&mut self, field: &'static str, ascii: &[u8]) -> Result<(), Problem> {
+        if self.encode(field, "A")? == b"A" {
+            self.bytes(ascii);
+            return Ok(());
+        }
+        self.text(field, &String::from_utf8_lossy(ascii), ascii.len())
+    }
+
+    fn encode(&self, field: &'static str, text: &str) -> Result<Vec<u8>, Problem> {
+        self.ccsid.encode(text).map_err(|error| Problem::Unwritable { field, why: error.to_string() })
     }
 
     /// Pads to a multiple of four bytes, as every structure must be.

@@ -2,12 +2,14 @@
 
 use mqi_sys::*;
 
+use crate::types::jms::twins;
+
 use super::{Context, Expiry, Feedback, Group, Message, MessageId, MessageType, Persistence, Report};
-use crate::types::{Address, Ccsid, Encoding, Error, Format, Layout, Reason, Result, Verb, field};
+use crate::types::{Address, Ccsid, Encoding, Format, Layout, Result, field};
 
 /// Makes a getter and a builder for each field that is one MQMD value in a wrapper.
 macro_rules! plain_fields {
-    ($(#[doc = $what:literal] $get:ident, $with:ident: $type:ident = $field:ident;)*) => {$(
+    ($(#[doc = $what:literal] $get:ident, $with:ident: $type:ident = $field:ident $(, $twin:expr)?;)*) => {$(
         #[doc = $what]
         pub fn $get(&self) -> $type {
             $type(self.descriptor.$field)
@@ -17,7 +19,7 @@ macro_rules! plain_fields {
         #[must_use]
         pub fn $with(mut self, value: $type) -> Self {
             self.descriptor.$field = value.0;
-            self
+            self.without_stale_twins(&[$($twin)?])
         }
     )*};
 }
@@ -27,13 +29,13 @@ impl Message {
         /// The identifier. If none is set, each put makes up a new one.
         id, with_id: MessageId = MsgId;
         /// The identifier that ties a reply to its request.
-        correlation_id, with_correlation_id: MessageId = CorrelId;
+        correlation_id, with_correlation_id: MessageId = CorrelId, twins::CORRELATION;
         /// What the message is for.
         message_type, with_message_type: MessageType = MsgType;
         /// What a report says.
         feedback, with_feedback: Feedback = Feedback;
         /// How long the message lives.
-        expiry, with_expiry: Expiry = Expiry;
+        expiry, with_expiry: Expiry = Expiry, twins::EXPIRY;
     }
 
     /// How often a get of this message has been backed out.
@@ -58,7 +60,7 @@ impl Message {
             Persistence::Persistent => MQPER_PERSISTENT,
             Persistence::NotPersistent => MQPER_NOT_PERSISTENT,
         };
-        self
+        self.without_stale_twins(&[twins::PERSISTENCE])
     }
 
     /// Makes the message survive a restart.
@@ -76,7 +78,7 @@ impl Message {
     #[must_use]
     pub fn with_priority(mut self, priority: u8) -> Self {
         self.descriptor.Priority = priority.into();
-        self
+        self.without_stale_twins(&[twins::PRIORITY])
     }
 
     /// The reports that the message asks for.
@@ -112,14 +114,10 @@ impl Message {
         Some(Address::remote(queue, field::read(&self.descriptor.ReplyToQMgr)))
     }
 
-    pub(crate) fn reply_address(&self) -> Result<Address> {
-        self.reply_to().ok_or_else(|| Error::call(Verb::MQPUT1, Reason(MQRC_MISSING_REPLY_TO_Q)))
-    }
-
     /// Sets [`reply_to`](Self::reply_to). Leave the queue manager out if the connection can move.
     pub fn with_reply_to(mut self, address: impl Into<Address>) -> Result<Self> {
         (self.descriptor.ReplyToQ, self.descriptor.ReplyToQMgr) = address.into().to_fields()?;
-        Ok(self)
+        Ok(self.without_stale_twins(&[twins::REPLY_TO]))
     }
 
     /// The message's place in a group or among segments.
@@ -158,7 +156,7 @@ impl Message {
             OriginalLength: group.original_length.unwrap_or(MQOL_UNDEFINED),
             ..self.descriptor
         };
-        self
+        self.without_stale_twins(&twins::GROUP)
     }
 
     /// Who put the message, and where and when.
@@ -190,42 +188,5 @@ impl Message {
             ..self.descriptor
         };
         Ok(self)
-    }
-
-    /// Makes `body` the reply to this message, with the identifiers and expiry that its report options ask for.
-    ///
-    /// The reply has this message's persistence and priority, unless `body` sets its own. It goes to
-    /// [`reply_to`](Self::reply_to).
-    pub fn reply(&self, body: impl Into<Message>) -> Message {
-        let (mut reply, asked) = (body.into(), self.report());
-        let descriptor = &mut reply.descriptor;
-        // A handler that echoes the request would otherwise ask for replies and reports of its own.
-        if descriptor.MsgId == self.descriptor.MsgId {
-            (descriptor.Report, descriptor.Expiry) = (MQRO_NONE, MQEI_UNLIMITED);
-            (descriptor.ReplyToQ, descriptor.ReplyToQMgr) =
-                (MQMD::DEFAULT.ReplyToQ, MQMD::DEFAULT.ReplyToQMgr);
-        }
-        if matches!(descriptor.MsgType, MQMT_DATAGRAM | MQMT_REQUEST) {
-            descriptor.MsgType = MQMT_REPLY;
-        }
-        descriptor.MsgId =
-            if asked.contains(Report::PASS_MESSAGE_ID) { self.descriptor.MsgId } else { MQMI_NONE };
-        descriptor.CorrelId = if asked.contains(Report::PASS_CORRELATION_ID) {
-            self.descriptor.CorrelId
-        } else {
-            self.descriptor.MsgId
-        };
-        if asked.contains(Report::PASS_DISCARD_AND_EXPIRY) {
-            // MQ refuses an expiry of zero, which a request can have reached.
-            descriptor.Expiry = if self.descriptor.Expiry == 0 { 1 } else { self.descriptor.Expiry };
-            descriptor.Report |= (asked & Report::DISCARD).bits();
-        }
-        if descriptor.Persistence == MQPER_PERSISTENCE_AS_Q_DEF {
-            descriptor.Persistence = self.descriptor.Persistence;
-        }
-        if descriptor.Priority == MQPRI_PRIORITY_AS_Q_DEF {
-            descriptor.Priority = self.descriptor.Priority;
-        }
-        reply
     }
 }

@@ -1,26 +1,30 @@
 //! Messages: a descriptor, a body and properties.
 
+mod content;
 mod descriptor;
 mod fields;
 mod id;
 mod moved;
 mod payload;
 mod properties;
+mod reply;
+mod value;
 
-use std::borrow::Cow;
 use std::fmt;
 
+pub(crate) use content::UnparsableBody;
 pub use fields::{Context, Expiry, Feedback, Group, MessageType, Persistence, Report};
 pub use id::{MessageId, MessageToken};
 pub use moved::MovedMessage;
 use mqi_sys::*;
 pub(crate) use payload::Parts;
 pub use payload::Payload;
-pub(crate) use properties::short_name;
-pub use properties::{Properties, Value};
+pub(crate) use properties::Origin;
+pub use properties::{Properties, PropertiesIter};
+pub use value::Value;
 
-use super::headers::Headers;
-use crate::types::{Ccsid, Error, ErrorKind, Format, Reason, Result};
+use super::jms;
+use crate::types::Reason;
 
 /// The most bytes that MQ allows.
 pub(crate) const LARGEST_MESSAGE: usize = 100 << 20;
@@ -79,43 +83,6 @@ impl Message {
         self.body
     }
 
-    /// The body as text. It is never guessed at or repaired: a body in a character set that MQ did not convert,
-    /// or behind a header, is an error, and stays available through [`body`](Self::body).
-    pub fn text(&self) -> Result<Cow<'_, str>> {
-        if self.descriptor.Format == MQFMT_STRING
-            && self.descriptor.CodedCharSetId == Ccsid::UTF_8.0
-            && let Ok(text) = simdutf8::basic::from_utf8(&self.body)
-        {
-            return Ok(text.into());
-        }
-        self.unusual_text()
-    }
-
-    fn unusual_text(&self) -> Result<Cow<'_, str>> {
-        let layout = self.layout();
-        let refuse = |why: fmt::Arguments<'_>| {
-            Error::new(ErrorKind::InvalidData, format_args!("the body is not text: {why}"))
-        };
-        // With no format, the CCSID is usually just the sender's locale, and says nothing about the bytes.
-        let unlabelled =
-            layout.format == Format::NONE && matches!(layout.ccsid, Ccsid::LATIN_1 | Ccsid::QUEUE_MANAGER);
-        match layout.ccsid {
-            _ if self.headers().next().is_some() => {
-                Err(refuse(format_args!("it starts with a {} header", layout.format)))
-            }
-            Ccsid::LATIN_1 if !unlabelled => Ok(self.body.iter().copied().map(char::from).collect()),
-            ccsid if ccsid == Ccsid::UTF_8 || unlabelled => {
-                str::from_utf8(&self.body).map(Cow::from).map_err(|error| refuse(format_args!("{error}")))
-            }
-            ccsid => Err(refuse(format_args!("it is in {ccsid}, and MQ did not convert it"))),
-        }
-    }
-
-    /// Steps through the headers at the start of the body, such as an MQDLH.
-    pub fn headers(&self) -> Headers<'_> {
-        Headers::new(self.layout(), &self.body)
-    }
-
     /// The properties.
     pub fn properties(&self) -> &Properties {
         &self.properties
@@ -126,10 +93,12 @@ impl Message {
         &mut self.properties
     }
 
-    /// Sets a property.
+    /// Sets a property. One that JMS keeps in the descriptor too, such as `JMSCorrelationID`, is set in both.
     #[must_use]
     pub fn with_property(mut self, name: impl AsRef<str>, value: impl Into<Value>) -> Self {
         self.properties.set(name, value);
+        // A value that does not fit the descriptor fails the put.
+        _ = jms::twins::follow(&self.properties, &mut self.descriptor);
         self
     }
 

@@ -3,7 +3,7 @@
 use mqi_sys::MQEI_UNLIMITED;
 
 use crate::types::headers::{DeadLetterHeader, Header};
-use crate::types::{Encoding, Error, ErrorKind, Format, Layout, Message, Result, Value};
+use crate::types::{Ccsid, Encoding, Error, ErrorKind, Message, Result, Value};
 
 /// The property in which a moved message says why it failed.
 const FAILURE: &str = "failure.reason";
@@ -43,9 +43,11 @@ impl Message {
 
     /// Puts the message behind `header`, and has that describe it.
     pub(crate) fn behind(self, header: &DeadLetterHeader) -> Result<Self> {
-        let header = DeadLetterHeader { data: self.layout(), ..header.clone() };
-        let mut moved = self.with_layout(Layout::native(Format::DEAD_LETTER));
-        moved.body.splice(..0, header.encode(Encoding::NATIVE)?);
+        // Not `with_header`, since the original's layout is kept exactly.
+        let (own, bytes) =
+            Header::from(header.clone()).encode_before(self.layout(), Ccsid::UTF_8, Encoding::NATIVE)?;
+        let mut moved = self.with_layout(own);
+        moved.body.splice(..0, bytes);
         // It has to be there when someone comes to look.
         moved.descriptor.Expiry = MQEI_UNLIMITED;
         Ok(moved)

@@ -23,6 +23,17 @@ pub struct Parts<'a> {
     pub(crate) properties: &'a Properties,
 }
 
+impl Parts<'_> {
+    /// Whether properties may be added. MQ's own servers and bridges would find an MQRFH2 in their way.
+    pub(crate) fn takes_more_properties(&self) -> bool {
+        !self.properties.must_stay_empty
+            && !matches!(
+                self.descriptor.Format,
+                MQFMT_ADMIN | MQFMT_PCF | MQFMT_CICS | MQFMT_IMS | MQFMT_IMS_VAR_STRING
+            )
+    }
+}
+
 impl Payload for Message {
     fn parts(&self) -> Parts<'_> {
         Parts { descriptor: &self.descriptor, body: &self.body, properties: &self.properties }

@@ -1,156 +1,179 @@
+use std::collections::BTreeMap;
 use std::fmt;
 
-/// The value of a message property.
-#[derive(Clone, Debug, PartialEq)]
-#[allow(missing_docs, reason = "each variant is the type that it is named after")]
-pub enum Value {
-    Null,
-    Bool(bool),
-    I8(i8),
-    I16(i16),
-    I32(i32),
-    I64(i64),
-    F32(f32),
-    F64(f64),
-    Text(String),
-    Bytes(Vec<u8>),
-}
-
-macro_rules! values {
-    ($($type:ty => $variant:ident),*) => {$(
-        impl From<$type> for Value {
-            fn from(value: $type) -> Self {
-                Self::$variant(value.into())
-            }
-        }
-    )*};
-}
-
-values!(bool => Bool, i8 => I8, i16 => I16, i32 => I32, i64 => I64, f32 => F32, f64 => F64);
-values!(String => Text, &str => Text, Vec<u8> => Bytes, &[u8] => Bytes);
-
-impl Value {
-    /// The text, if that is the type.
-    pub fn as_str(&self) -> Option<&str> {
-        if let Self::Text(text) = self { Some(text) } else { None }
-    }
-
-    /// An integer of any width.
-    pub fn as_i64(&self) -> Option<i64> {
-        match *self {
-            Self::I8(number) => Some(number.into()),
-            Self::I16(number) => Some(number.into()),
-            Self::I32(number) => Some(number.into()),
-            Self::I64(number) => Some(number),
-            _ => None,
-        }
-    }
-}
+use crate::types::{Result, Value};
 
 /// A message's properties, by name. As in MQ, `usr.colour` and `colour` are the same property, kept as the latter.
 ///
 /// The JMS properties that only JMS can set, such as `JMSTimestamp`, describe the sending that is past. They can be
 /// read, and are left out when the message is put again, unless it is being moved or put back.
+///
+/// ```
+/// let properties: mqi::Properties = [("region", "EU"), ("tenant", "retail")].into_iter().collect();
+/// for (name, value) in &properties {
+///     println!("{name} = {value:?}");
+/// }
+/// ```
 #[derive(Clone, Default)]
 pub struct Properties {
-    pub(crate) entries: Vec<(String, Value)>,
-    /// How many of the first entries came with a get. A sender can use names that MQSETMP would refuse, and
-    /// the message must still be able to move on.
-    pub(crate) received: usize,
+    entries: Vec<Entry>,
+    /// Where each name comes first. Only a received message can have one twice.
+    places: BTreeMap<String, usize>,
     /// Whether the message stands for the one that was received, as a moved one does, and so keeps them all.
     pub(crate) is_original: bool,
+    /// Whether the receiver has asked for no MQRFH2, which any property would bring.
+    pub(crate) must_stay_empty: bool,
 }
 
-impl PartialEq for Properties {
-    fn eq(&self, other: &Self) -> bool {
-        self.entries == other.entries
-    }
+#[derive(Clone)]
+struct Entry {
+    name: String,
+    value: Value,
+    origin: Origin,
 }
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Origin {
+    /// The application set it.
+    Own,
+    /// This crate set it, along with the descriptor.
+    Copied,
+    /// A sender can use names that MQSETMP would refuse, and the message must still be able to move on.
+    Received,
+}
+
+/// MQ's other names for properties. It gives the second.
+const SYNONYMS: [(&str, &str); 5] = [
+    ("jms.Cid", "JMSCorrelationID"),
+    ("jms.Rto", "JMSReplyTo"),
+    ("mcd.Type", "JMSType"),
+    ("jms.Gid", "JMSXGroupID"),
+    ("jms.Seq", "JMSXGroupSeq"),
+];
 
 /// Leaves out the folder `usr`, which a name without a folder is in anyway.
-pub(crate) fn short_name(name: &[u8]) -> &[u8] {
-    match name {
-        [b'u', b's', b'r', b'.', rest @ ..] if !rest.contains(&b'.') => rest,
-        _ => name,
-    }
+fn short_name(name: &str) -> &str {
+    let synonym = || SYNONYMS.iter().find(|(long, _)| *long == name).map(|(_, short)| *short);
+    name.strip_prefix("usr.").filter(|rest| !rest.contains('.')).or_else(synonym).unwrap_or(name)
 }
 
 fn is_set_only_by_jms(name: &str) -> bool {
-    name.starts_with("JMS")
-        && !["JMSCorrelationID", "JMSReplyTo", "JMSType", "JMSXGroupID", "JMSXGroupSeq"].contains(&name)
+    name.starts_with("JMS") && SYNONYMS.iter().all(|(_, settable)| *settable != name)
 }
 
 impl Properties {
     /// No properties.
     pub const fn new() -> Self {
-        Self { entries: Vec::new(), received: 0, is_original: false }
+        Self { entries: Vec::new(), places: BTreeMap::new(), is_original: false, must_stay_empty: false }
     }
 
-    fn position(&self, name: &str) -> Option<usize> {
-        let name = short_name(name.as_bytes());
-        self.entries.iter().position(|(known, _)| {
-            known.len() == name.len() && known.as_bytes().first() == name.first() && known.as_bytes() == name
-        })
-    }
-
-    /// Whether an earlier property has the same name, as only a received message's can.
-    pub(crate) fn repeats_name_at(&self, index: usize) -> bool {
-        self.received > 0 && self.position(&self.entries[index].0) != Some(index)
+    fn entry(&self, name: &str) -> Option<&Entry> {
+        self.places.get(short_name(name)).map(|at| &self.entries[*at])
     }
 
     /// The value of a property, or of the first if a sender repeated its name.
     pub fn get(&self, name: &str) -> Option<&Value> {
-        self.position(name).map(|at| &self.entries[at].1)
+        self.entry(name).map(|entry| &entry.value)
+    }
+
+    pub(crate) fn origin(&self, name: &str) -> Option<Origin> {
+        self.entry(name).map(|entry| entry.origin)
     }
 
     /// Sets a property, in place of any of that name.
     pub fn set(&mut self, name: impl AsRef<str>, value: impl Into<Value>) {
-        let name = name.as_ref();
-        match self.position(name) {
-            Some(at) => {
-                self.entries[at].1 = value.into();
-                self.remove_repeats_of(at);
-            }
-            None => self
-                .entries
-                .push((String::from_utf8_lossy(short_name(name.as_bytes())).into_owned(), value.into())),
+        self.set_from(Origin::Own, name.as_ref(), value.into());
+    }
+
+    pub(crate) fn set_from(&mut self, origin: Origin, name: &str, value: Value) {
+        let name = short_name(name);
+        let Some(&first) = self.places.get(name) else {
+            self.places.insert(name.to_owned(), self.entries.len());
+            return self.entries.push(Entry { name: name.to_owned(), value, origin });
+        };
+        self.entries[first].value = value;
+        if std::mem::replace(&mut self.entries[first].origin, origin) == Origin::Received
+            && self.has_repeats()
+        {
+            self.remove_from(first + 1, name);
         }
     }
 
     /// Removes every property of this name, and returns the first one's value.
     pub fn remove(&mut self, name: &str) -> Option<Value> {
-        let at = self.position(name)?;
-        self.remove_repeats_of(at);
-        self.received -= usize::from(at < self.received);
-        Some(self.entries.remove(at).1)
+        let name = short_name(name);
+        self.remove_from(*self.places.get(name)?, name)
     }
 
-    fn remove_repeats_of(&mut self, first: usize) {
-        for later in (first + 1..self.received).rev() {
-            if self.entries[later].0 == self.entries[first].0 {
-                self.entries.remove(later);
-                self.received -= 1;
-            }
-        }
+    fn remove_from(&mut self, start: usize, name: &str) -> Option<Value> {
+        let first = self.entries.extract_if(start.., |entry| entry.name == name).reduce(|first, _| first)?;
+        self.find_places();
+        Some(first.value)
+    }
+
+    fn find_places(&mut self) {
+        // Of equal keys, the last is kept.
+        self.places =
+            self.entries.iter().enumerate().rev().map(|(at, entry)| (entry.name.clone(), at)).collect();
     }
 
     /// Removes every property.
     pub fn clear(&mut self) {
-        if !self.is_empty() {
-            self.entries.clear();
-            self.received = 0;
-        }
+        self.entries.clear();
+        self.places.clear();
     }
 
-    /// What a put sets.
-    pub(crate) fn to_put(&self) -> impl Iterator<Item = &(String, Value)> {
-        let (received, own) = self.entries.split_at(self.received);
-        received.iter().filter(|(name, _)| self.is_original || !is_set_only_by_jms(name)).chain(own)
+    /// Replaces all with those that `read` sets the value of, and reuses the memory of those whose names are as before.
+    pub(crate) fn receive(
+        &mut self,
+        read: impl FnOnce(&mut dyn FnMut(&str, &dyn Fn(&mut Value))) -> Result<()>,
+    ) -> Result<()> {
+        let (mut count, mut has_other_names) = (0, false);
+        let outcome = read(&mut |name, fill| {
+            let name = short_name(name);
+            if self.entries.get(count).is_none_or(|entry| entry.name != name) {
+                has_other_names = true;
+                self.entries.truncate(count);
+                self.entries.push(Entry {
+                    name: name.to_owned(),
+                    value: Value::Null,
+                    origin: Origin::Received,
+                });
+            }
+            self.entries[count].origin = Origin::Received;
+            fill(&mut self.entries[count].value);
+            count += 1;
+        });
+        if has_other_names || count < self.entries.len() {
+            self.entries.truncate(count);
+            self.find_places();
+        }
+        (self.is_original, self.must_stay_empty) = (false, false);
+        outcome
+    }
+
+    pub(crate) fn has_repeats(&self) -> bool {
+        self.places.len() < self.entries.len()
+    }
+
+    pub(crate) fn has_received(&self) -> bool {
+        self.entries.iter().any(|entry| entry.origin == Origin::Received)
+    }
+
+    /// What a put sets: each name and value, and whether an earlier one has that name.
+    pub(crate) fn to_put(&self) -> impl Iterator<Item = (&str, &Value, bool)> {
+        let is_past = |entry: &Entry| {
+            entry.origin == Origin::Received && !self.is_original && is_set_only_by_jms(&entry.name)
+        };
+        let entries = self.entries.iter().enumerate().filter(move |(_, entry)| !is_past(entry));
+        entries.map(|(at, entry)| {
+            (&*entry.name, &entry.value, self.has_repeats() && self.places[&entry.name] != at)
+        })
     }
 
     /// Each name and value.
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &Value)> {
-        self.entries.iter().map(|(name, value)| (name.as_str(), value))
+    pub fn iter(&self) -> PropertiesIter<'_> {
+        PropertiesIter(self.entries.iter())
     }
 
     /// The number of properties.
@@ -164,8 +187,71 @@ impl Properties {
     }
 }
 
+/// The names and values of [`Properties`], in their order.
+#[derive(Clone)]
+pub struct PropertiesIter<'a>(std::slice::Iter<'a, Entry>);
+
+impl<'a> Iterator for PropertiesIter<'a> {
+    type Item = (&'a str, &'a Value);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.0.next().map(|entry| (&*entry.name, &entry.value))
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.0.size_hint()
+    }
+}
+
+impl ExactSizeIterator for PropertiesIter<'_> {}
+
+impl<'a> IntoIterator for &'a Properties {
+    type Item = (&'a str, &'a Value);
+    type IntoIter = PropertiesIter<'a>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+impl IntoIterator for Properties {
+    type Item = (String, Value);
+    type IntoIter = std::vec::IntoIter<Self::Item>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        Vec::from_iter(self.entries.into_iter().map(|entry| (entry.name, entry.value))).into_iter()
+    }
+}
+
+impl<N: AsRef<str>, V: Into<Value>> Extend<(N, V)> for Properties {
+    fn extend<I: IntoIterator<Item = (N, V)>>(&mut self, properties: I) {
+        properties.into_iter().for_each(|(name, value)| self.set(name, value));
+    }
+}
+
+impl<N: AsRef<str>, V: Into<Value>> FromIterator<(N, V)> for Properties {
+    fn from_iter<I: IntoIterator<Item = (N, V)>>(properties: I) -> Self {
+        let mut all = Self::new();
+        all.extend(properties);
+        all
+    }
+}
+
+impl PartialEq for Properties {
+    fn eq(&self, other: &Self) -> bool {
+        self.iter().eq(other)
+    }
+}
+
+// The values are business data, which does not belong in a log.
 impl fmt::Debug for Properties {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_map().entries(self.iter()).finish()
+        self.iter().fmt(f)
+    }
+}
+
+impl fmt::Debug for PropertiesIter<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_set().entries(self.clone().map(|(name, _)| name)).finish()
     }
 }

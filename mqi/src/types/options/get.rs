@@ -27,6 +27,7 @@ pub struct GetOptions {
     pub(crate) wait: Duration,
     matching: Option<Matching>,
     pub(crate) truncate_to: usize,
+    pub(crate) ccsid: Ccsid,
     pub(crate) cancel: Option<Cancel>,
     /// One of many gets of a loop in this crate, which is traced only if it finds something.
     pub(crate) is_poll: bool,
@@ -66,7 +67,15 @@ impl GetOptions {
     /// Waits up to this long for a message, an outage included.
     pub const fn wait(wait: Duration) -> Self {
         let flags = MQGMO_FAIL_IF_QUIESCING | MQGMO_CONVERT | MQGMO_PROPERTIES_IN_HANDLE;
-        Self { flags, wait, matching: None, truncate_to: 0, cancel: None, is_poll: false }
+        Self {
+            flags,
+            wait,
+            matching: None,
+            truncate_to: 0,
+            ccsid: Ccsid::UTF_8,
+            cancel: None,
+            is_poll: false,
+        }
     }
 
     /// Takes a message only if one is there.
@@ -157,6 +166,11 @@ impl GetOptions {
     /// Joins segments into one message, once all of them are on the queue.
     pub fn join_segments(self) -> Self {
         self.replace(0, MQGMO_COMPLETE_MSG)
+    }
+
+    /// Has MQ convert text to this character set, in place of UTF-8.
+    pub fn convert_to(self, ccsid: Ccsid) -> Self {
+        Self { ccsid, ..self }.replace(0, MQGMO_CONVERT)
     }
 
     /// Leaves the body in the sender's character set and byte order.
@@ -281,7 +295,8 @@ impl GetOptions {
 
     /// Whether both ask for the same message in the same form.
     pub(crate) fn chooses_like(&self, other: &Self) -> bool {
-        (self.flags, &self.matching, self.truncate_to) == (other.flags, &other.matching, other.truncate_to)
+        (self.flags, &self.matching, self.truncate_to, self.ccsid)
+            == (other.flags, &other.matching, other.truncate_to, other.ccsid)
     }
 
     /// Sets the input fields of `descriptor`, and gives the MQGMO. `properties` is the handle for them, if any.
@@ -289,7 +304,7 @@ impl GetOptions {
         // At version 1, MQ would put a message's group fields in front of its body.
         descriptor.Version = MQMD_VERSION_2;
         descriptor.Encoding = MQENC_NATIVE;
-        descriptor.CodedCharSetId = Ccsid::UTF_8.0;
+        descriptor.CodedCharSetId = self.ccsid.0;
         let mut options = MQGMO {
             Version: if properties == MQHM_NONE { MQGMO_VERSION_3 } else { MQGMO_VERSION_4 },
             Options: flags,

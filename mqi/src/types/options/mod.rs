@@ -308,7 +308,8 @@ impl ConnectOptions {
         let may_have_token =
             !matches!(self.credentials, None | Some(CredentialSource::Fixed(Credentials::User { .. })));
         let can_move = matches!(self.reconnect, Reconnect::AsConfigured | Reconnect::AnyQueueManager)
-            && self.binding == Binding::Client;
+            && self.binding == Binding::Client
+            && !self.names_one_queue_manager();
         let options = Self { marker_queue: None, ..self.clone() };
         match can_move && !may_have_token {
             true => options

@@ -67,9 +67,14 @@ impl Pcf {
         }
     }
 
-    /// The command `code`. For z/OS, use [`new`](Self::new) with `MQCFT_COMMAND_XR`.
+    /// The command `code`.
     pub fn command(code: i32) -> Self {
         Self::new(pcf::MQCFT_COMMAND, code)
+    }
+
+    /// Lets a command have extended responses. z/OS takes no other kind, and every queue manager takes this one.
+    pub(crate) fn extended(self) -> Self {
+        Self { kind: if self.kind == pcf::MQCFT_COMMAND { pcf::MQCFT_COMMAND_XR } else { self.kind }, ..self }
     }
 
     /// A reply to the command `code`.

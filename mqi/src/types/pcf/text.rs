@@ -4,7 +4,6 @@ use std::borrow::Cow;
 use std::fmt;
 
 use crate::types::Ccsid;
-use crate::types::headers::charset::Charset;
 
 /// A string as it travels. Two are equal if they read the same, whatever their padding.
 #[derive(Clone)]
@@ -17,19 +16,16 @@ pub struct Text {
 
 impl Text {
     pub(super) fn new(bytes: &[u8], ccsid: Ccsid) -> Self {
-        let transcoded = match decode(bytes, ccsid) {
+        let transcoded = match ccsid.read_field(bytes) {
             Some(Cow::Owned(text)) => Some(text.into()),
             _ => None,
         };
         Self { bytes: bytes.into(), ccsid, transcoded }
     }
 
-    /// The text up to any NUL, without trailing blanks.
-    ///
-    /// UTF-8 and ISO 8859-1 are read in full. Other ASCII-based and EBCDIC character sets are read as far
-    /// as the characters that they share, which cover every MQ name. Anything else gives `None`.
+    /// The text up to any NUL, without trailing blanks. It is `None` if its character set cannot be read.
     pub fn as_str(&self) -> Option<&str> {
-        self.transcoded.as_deref().or_else(|| match decode(&self.bytes, self.ccsid)? {
+        self.transcoded.as_deref().or_else(|| match self.ccsid.read_field(&self.bytes)? {
             Cow::Borrowed(text) => Some(text),
             Cow::Owned(_) => None,
         })
@@ -44,10 +40,6 @@ impl Text {
     pub fn ccsid(&self) -> Ccsid {
         self.ccsid
     }
-}
-
-fn decode(bytes: &[u8], ccsid: Ccsid) -> Option<Cow<'_, str>> {
-    Charset::of(ccsid)?.decode(bytes)
 }
 
 impl From<String> for Text {

@@ -1,0 +1,77 @@
+use std::ops::Deref;
+
+use super::{Connection, Queue};
+use crate::client::{PutOptions, SubscribeOptions};
+use crate::types::{ErrorKind, Message, MessageId, Result, TopicName};
+
+/// A topic that is open to publish on. It is also a [`Queue`], whose puts publish.
+#[derive(Clone, Debug)]
+pub struct Topic(Queue);
+
+impl Topic {
+    /// Publishes a message, outside any transaction.
+    pub async fn publish(&self, message: impl Into<Message>) -> Result<MessageId> {
+        self.0.put(message).await
+    }
+
+    /// Publishes a message with options, such as [`retain`](PutOptions::retain).
+    pub async fn publish_with(
+        &self,
+        message: impl Into<Message>,
+        options: PutOptions<'_>,
+    ) -> Result<MessageId> {
+        self.0.put_with(message, options).await
+    }
+}
+
+/// A subscription. It is also the [`Queue`] that its publications are got from.
+///
+/// Dropping its last clone ends it, unless it is durable.
+#[derive(Clone, Debug)]
+pub struct Subscription(Queue);
+
+impl Subscription {
+    /// Asks for the topic's retained publications (MQSUBRQ), and returns how many were sent.
+    pub async fn request_retained(&self) -> Result<u32> {
+        self.0.call(ErrorKind::OutcomeUnknown, crate::client::Queue::request_publications).await
+    }
+
+    /// Ends the subscription, even a durable one.
+    pub async fn remove(self) -> Result<()> {
+        self.0.call(ErrorKind::OutcomeUnknown, crate::client::Queue::remove_subscription).await
+    }
+}
+
+macro_rules! queues {
+    ($($type:ty),*) => {$(
+        impl Deref for $type {
+            type Target = Queue;
+
+            fn deref(&self) -> &Queue {
+                &self.0
+            }
+        }
+
+        impl From<$type> for Queue {
+            fn from(open: $type) -> Self {
+                open.0
+            }
+        }
+    )*};
+}
+
+queues!(Topic, Subscription);
+
+impl Connection {
+    /// Opens a topic to publish on it.
+    pub async fn open_topic(&self, topic: impl Into<TopicName>) -> Result<Topic> {
+        let topic = topic.into();
+        self.adopt(move |connection| Ok(connection.open_topic(topic)?.0)).await.map(Topic)
+    }
+
+    /// Subscribes. A topic string converts to the default options.
+    pub async fn subscribe(&self, options: impl Into<SubscribeOptions>) -> Result<Subscription> {
+        let options = options.into();
+        self.adopt(move |connection| connection.subscribe(options).map(Into::into)).await.map(Subscription)
+    }
+}
