@@ -5,7 +5,7 @@ use mqi::{BoxError, OpenOptions, aio};
 
 #[tokio::main]
 async fn main() -> Result<(), BoxError> {
-    let stub = mqi_stub::Cluster::single()?;
+    let stub = mqi_stub::Cluster::developer()?;
     let conn = aio::Connection::connect(&stub.connect_options()).await?;
     let queue = conn.open("DEV.QUEUE.1", &OpenOptions::new().input().output()).await?;
     for order in ["nuts", "bolts", "gears"] {

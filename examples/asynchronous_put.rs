@@ -4,10 +4,10 @@ use mqi::{BoxError, PutOptions};
 use mqi_stub::QueueDefinition;
 
 fn main() -> Result<(), BoxError> {
-    let stub = mqi_stub::Cluster::single()?;
-    stub.define_queue(QueueDefinition::local("SMALL").max_depth(3));
+    let stub = mqi_stub::Cluster::developer()?;
+    stub.define_queue(QueueDefinition::local("DEV.SMALL").max_depth(3));
     let mut conn = stub.connect_options().connect()?;
-    let queue = conn.open_output("SMALL")?;
+    let queue = conn.open_output("DEV.SMALL")?;
     let readings = ["1", "2", "3", "4", "5"];
 
     // In a transaction it is all or nothing: the commit fails if any put did.

@@ -5,7 +5,7 @@ use std::time::Duration;
 use mqi::{Balancing, BoxError, Reconnect};
 
 fn main() -> Result<(), BoxError> {
-    let stub = mqi_stub::Cluster::uniform(1)?;
+    let stub = mqi_stub::Cluster::builder().members(1).developer_container("passw0rd").build()?;
     let options = stub
         .connect_options()
         .application_name("orders")

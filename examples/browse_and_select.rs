@@ -5,7 +5,7 @@ use std::time::Duration;
 use mqi::{BoxError, Browse, GetOptions, Message, OpenOptions};
 
 fn main() -> Result<(), BoxError> {
-    let stub = mqi_stub::Cluster::single()?;
+    let stub = mqi_stub::Cluster::developer()?;
     let conn = stub.connect_options().connect()?;
     let queue = conn.open("DEV.QUEUE.1", &OpenOptions::new().input_shared().output().browse())?;
     for (body, region, amount) in [("bolts", "US", 500), ("nuts", "EU", 20), ("gears", "EU", 900)] {

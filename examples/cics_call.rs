@@ -41,7 +41,7 @@ fn balance(requester: &mut Requester, account: &str) -> Result<String, BoxError>
 }
 
 fn main() -> Result<(), BoxError> {
-    let stub = mqi_stub::Cluster::single()?;
+    let stub = mqi_stub::Cluster::developer()?;
     let host = Responder::new(stub.connect_options().connect()?, "DEV.QUEUE.1")?;
     let stop = host.canceller();
     let host = thread::spawn(|| host.serve(stand_in));

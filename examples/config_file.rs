@@ -15,7 +15,7 @@ backoff = { exponential = { first = "100ms", cap = "5s" } }
 "#;
 
 fn main() -> Result<(), BoxError> {
-    let stub = mqi_stub::Cluster::builder().user("app", "passw0rd").build()?;
+    let stub = mqi_stub::Cluster::developer()?;
     // The parser's whole error would quote the file, password and all.
     let options: ConnectOptions = toml::from_str(CONFIG).map_err(|error| error.message().to_owned())?;
     // The password is never written out.

@@ -5,7 +5,7 @@ use std::sync::mpsc;
 use mqi::{BoxError, Consumers};
 
 fn main() -> Result<(), BoxError> {
-    let stub = mqi_stub::Cluster::single()?;
+    let stub = mqi_stub::Cluster::developer()?;
     let conn = stub.connect_options().connect()?;
     let (orders, invoices) = (conn.open_input("DEV.QUEUE.1")?, conn.open_input("DEV.QUEUE.2")?);
     let (sender, received) = mpsc::channel();

@@ -6,7 +6,7 @@ use mqi::{BoxError, Message};
 use mqi_stub::{Fault, Verb};
 
 fn main() -> Result<(), BoxError> {
-    let stub = mqi_stub::Cluster::single()?;
+    let stub = mqi_stub::Cluster::developer()?;
     // The first commit takes effect, but its answer never arrives.
     let is_first = AtomicBool::new(true);
     stub.intercept(move |call| match call.verb {

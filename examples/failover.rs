@@ -5,7 +5,10 @@ use std::time::Duration;
 use mqi::{Backoff, BoxError, ConnectOptions, Event, Limit, RetryPolicy};
 
 fn main() -> Result<(), BoxError> {
-    let stub = mqi_stub::Cluster::builder().independent(["PRIMARY", "BACKUP"]).build()?;
+    let stub = mqi_stub::Cluster::builder()
+        .independent(["PRIMARY", "BACKUP"])
+        .developer_container("passw0rd")
+        .build()?;
     let policy = RetryPolicy::new()
         .reconnect(Limit::Deadline(Duration::from_secs(300)))
         .retries_per_host(2)
@@ -14,6 +17,7 @@ fn main() -> Result<(), BoxError> {
         .library(mqi_stub::library())
         .hosts(format!("{}, {}", stub.address("PRIMARY"), stub.address("BACKUP")))
         .channel("DEV.APP.SVRCONN")
+        .user("app", "passw0rd")
         .retry(policy)
         .connect()?;
     let (queue, events) = (conn.open_output("DEV.QUEUE.1")?, conn.events());

@@ -3,7 +3,7 @@
 use mqi::{BoxError, GetOptions, Group, Message, OpenOptions, PutOptions, Reconnect};
 
 fn main() -> Result<(), BoxError> {
-    let stub = mqi_stub::Cluster::single()?;
+    let stub = mqi_stub::Cluster::developer()?;
     // MQ's own reconnection rules out logical order.
     let conn = stub.connect_options().reconnect(Reconnect::Disabled).connect()?;
     let queue = conn.open("DEV.QUEUE.1", &OpenOptions::new().input().output())?;

@@ -6,7 +6,7 @@ use mqi::headers::{DeadLetterHeader, Header};
 use mqi::{BoxError, Encoding, Format, Layout, Message, OpenOptions, Reason};
 
 fn main() -> Result<(), BoxError> {
-    let stub = mqi_stub::Cluster::single()?;
+    let stub = mqi_stub::Cluster::developer()?;
     let conn = stub.connect_options().connect()?;
     let queue = conn.open("DEV.DEAD.LETTER.QUEUE", &OpenOptions::new().input().output())?;
 

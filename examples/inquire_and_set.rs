@@ -4,7 +4,9 @@ use mqi::attributes::{CURRENT_DEPTH, DEAD_LETTER_QUEUE, PUT_INHIBITED, Subject};
 use mqi::{BoxError, OpenOptions};
 
 fn main() -> Result<(), BoxError> {
-    let stub = mqi_stub::Cluster::single()?;
+    let stub = mqi_stub::Cluster::developer()?;
+    // MQSET needs an authority that the developer container does not give to `app`.
+    stub.mqsc("SET AUTHREC OBJTYPE(QUEUE) PROFILE(DEV.**) PRINCIPAL('app') AUTHADD(SET)")?;
     let conn = stub.connect_options().connect()?;
     println!("dead letters go to {}", conn.inquire(Subject::QueueManager, DEAD_LETTER_QUEUE)?);
 

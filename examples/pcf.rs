@@ -7,10 +7,15 @@ use mqi::sys::pcf::MQCMD_INQUIRE_Q;
 use mqi::sys::{MQCA_Q_NAME, MQIA_CURRENT_Q_DEPTH};
 
 fn main() -> Result<(), BoxError> {
-    let stub = mqi_stub::Cluster::single()?;
+    let stub = mqi_stub::Cluster::developer()?;
+    // Commands need authorities that the developer container does not give to `app`.
+    stub.mqsc(
+        "SET AUTHREC OBJTYPE(QUEUE) PROFILE(SYSTEM.ADMIN.COMMAND.QUEUE) PRINCIPAL('app') AUTHADD(PUT)
+         SET AUTHREC OBJTYPE(QUEUE) PROFILE(DEV.**) PRINCIPAL('app') AUTHADD(DSP)",
+    )?;
     let conn = stub.connect_options().connect()?;
     conn.put_one("DEV.QUEUE.2", "waiting")?;
-    let admin = Admin::new(&conn)?;
+    let admin = Admin::with_model(&conn, "DEV.APP.MODEL.QUEUE")?;
 
     // Each item can fail by itself, as for lack of authority.
     for queue in admin.queue_depths("DEV.QUEUE.*")? {

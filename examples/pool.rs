@@ -5,7 +5,7 @@ use tokio::task::JoinSet;
 
 #[tokio::main]
 async fn main() -> Result<(), BoxError> {
-    let stub = mqi_stub::Cluster::single()?;
+    let stub = mqi_stub::Cluster::developer()?;
     let pool = aio::pool(stub.connect_options(), 4)?;
 
     let tasks: JoinSet<_> = (1..=20).map(|number| place_order(pool.clone(), number)).collect();

@@ -5,7 +5,7 @@ use std::thread;
 use mqi::{BoxError, Producer};
 
 fn main() -> Result<(), BoxError> {
-    let stub = mqi_stub::Cluster::single()?;
+    let stub = mqi_stub::Cluster::developer()?;
     let producer = Producer::connect(&stub.connect_options().exactly_once("DEV.QUEUE.3"))?;
 
     // Each send returns when its own message is committed.

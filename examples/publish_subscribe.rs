@@ -7,16 +7,17 @@ use mqi::{BoxError, PutOptions, SubscribeOptions};
 const WAIT: Duration = Duration::from_secs(5);
 
 fn main() -> Result<(), BoxError> {
-    let stub = mqi_stub::Cluster::single()?;
+    let stub = mqi_stub::Cluster::developer()?;
     let conn = stub.connect_options().connect()?;
-    let live = conn.subscribe("dev/prices/#")?;
+    // The developer container lets `app` use the topics below `dev/`, whose second level is empty.
+    let live = conn.subscribe("dev//prices/#")?;
     // A durable subscription goes on collecting after it is dropped.
-    drop(conn.subscribe(SubscribeOptions::new("dev/prices/EUR").durable("ledger"))?);
+    drop(conn.subscribe(SubscribeOptions::new("dev//prices/EUR").durable("ledger"))?);
 
-    conn.open_topic("dev/prices/EUR")?.publish_with("1.08", &PutOptions::new().retain())?;
+    conn.open_topic("dev//prices/EUR")?.publish_with("1.08", &PutOptions::new().retain())?;
 
     let durable = conn.subscribe(SubscribeOptions::resume("ledger"))?;
-    let late = conn.subscribe("dev/prices/+")?;
+    let late = conn.subscribe("dev//prices/+")?;
     for (name, subscription) in [("live", &live), ("durable", &durable), ("late", &late)] {
         println!("{name}: {}", subscription.get(WAIT)?.ok_or("no publication")?.text()?);
     }

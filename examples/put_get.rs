@@ -6,7 +6,7 @@ use mqi::{BoxError, Message, OpenOptions};
 
 fn main() -> Result<(), BoxError> {
     // With a real queue manager, start from `ConnectOptions::new("QM1")` instead.
-    let stub = mqi_stub::Cluster::single()?;
+    let stub = mqi_stub::Cluster::developer()?;
     let conn = stub.connect_options().connect()?;
     let queue = conn.open("DEV.QUEUE.1", &OpenOptions::new().input().output())?;
 

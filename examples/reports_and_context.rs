@@ -5,7 +5,9 @@ use std::time::Duration;
 use mqi::{BoxError, ContextMode, Feedback, Message, OpenOptions, PutOptions, Report};
 
 fn main() -> Result<(), BoxError> {
-    let stub = mqi_stub::Cluster::single()?;
+    let stub = mqi_stub::Cluster::developer()?;
+    // Passing context on needs an authority that the developer container does not give to `app`.
+    stub.mqsc("SET AUTHREC OBJTYPE(QUEUE) PROFILE(DEV.**) PRINCIPAL('app') AUTHADD(PASSALL)")?;
     let shop = stub.connect_options().application_name("shop").connect()?;
     let order = Message::from("10 widgets").with_report(Report::ARRIVAL | Report::DELIVERY);
     shop.put_one("DEV.QUEUE.1", order.with_reply_to("DEV.QUEUE.3")?)?;

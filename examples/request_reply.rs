@@ -2,15 +2,16 @@
 
 use std::thread;
 
-use mqi::{BoxError, Requester, Responder};
+use mqi::{BoxError, ReplyQueue, RequestOptions, Requester, Responder};
 
 fn main() -> Result<(), BoxError> {
-    let stub = mqi_stub::Cluster::single()?;
+    let stub = mqi_stub::Cluster::developer()?;
     let responder = Responder::new(stub.connect_options().connect()?, "DEV.QUEUE.1")?;
     let stop = responder.canceller();
     let service = thread::spawn(|| responder.serve(|request| Ok(request.text()?.to_uppercase())));
 
-    let reply = Requester::connect(&stub.connect_options(), "DEV.QUEUE.1")?.request("ping")?;
+    let options = RequestOptions::new().replies(ReplyQueue::Temporary("DEV.APP.MODEL.QUEUE".into()));
+    let reply = Requester::connect_with(&stub.connect_options(), "DEV.QUEUE.1", options)?.request("ping")?;
     println!("{}", reply.text()?);
 
     stop.cancel();

@@ -9,7 +9,7 @@ fn account(payment: &Message) -> Option<u8> {
 }
 
 fn main() -> Result<(), BoxError> {
-    let stub = mqi_stub::Cluster::single()?;
+    let stub = mqi_stub::Cluster::developer()?;
     let conn = stub.connect_options().connect()?;
     for payment in ["A 10", "B 5", "A ten", "B 7", "A 30"] {
         conn.put_one("DEV.QUEUE.1", payment)?;

@@ -29,7 +29,7 @@ fn quote(request: &Message) -> Result<Message, BoxError> {
 }
 
 fn main() -> Result<(), BoxError> {
-    let stub = mqi_stub::Cluster::single()?;
+    let stub = mqi_stub::Cluster::developer()?;
     let responder = Responder::new(stub.connect_options().connect()?, "DEV.QUEUE.1")?;
     let stop = responder.canceller();
     let service = thread::spawn(|| responder.serve(quote));

@@ -7,7 +7,7 @@ use mqi::{BoxError, Ccsid, Format, Layout, Message, OpenOptions};
 const EBCDIC_HELLO: &[u8] = b"\xC8\x85\x93\x93\x96";
 
 fn main() -> Result<(), BoxError> {
-    let stub = mqi_stub::Cluster::single()?;
+    let stub = mqi_stub::Cluster::developer()?;
     let conn = stub.connect_options().connect()?;
     let queue = conn.open("DEV.QUEUE.1", &OpenOptions::new().input().output())?;
     for ccsid in [Ccsid(500), Ccsid(4242)] {

@@ -17,7 +17,7 @@ fn main() -> Result<(), BoxError> {
         .with(tracing_subscriber::fmt::layer().with_span_events(FmtSpan::CLOSE))
         .init();
 
-    let stub = mqi_stub::Cluster::single()?;
+    let stub = mqi_stub::Cluster::developer()?;
     let conn = stub.connect_options().connect()?;
     let queue = conn.open("DEV.QUEUE.1", &OpenOptions::new().input().output())?;
 

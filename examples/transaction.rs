@@ -5,7 +5,7 @@ use std::time::Duration;
 use mqi::{BoxError, Message};
 
 fn main() -> Result<(), BoxError> {
-    let stub = mqi_stub::Cluster::single()?;
+    let stub = mqi_stub::Cluster::developer()?;
     let mut conn = stub.connect_options().connect()?;
     conn.put_one("DEV.QUEUE.1", Message::from("10 widgets").persistent())?;
     let (orders, shipments) = (conn.open_input("DEV.QUEUE.1")?, conn.open_output("DEV.QUEUE.2")?);

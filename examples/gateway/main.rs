@@ -39,7 +39,7 @@ struct Flags {
 
 fn main() -> ExitCode {
     mqi_samples::run(|flags: Flags| {
-        let stub = flags.stub.then(Cluster::single).transpose()?;
+        let stub = flags.stub.then(Cluster::developer).transpose()?;
         let options =
             stub.as_ref().map_or(ConnectOptions::new(&flags.queue_manager), Cluster::connect_options);
         let stop = Cancel::new();

@@ -1,6 +1,6 @@
 //! Finding the files that Cargo built beside the running program.
 
-use std::env::consts::{DLL_PREFIX, DLL_SUFFIX, EXE_SUFFIX};
+use std::env::consts::EXE_SUFFIX;
 use std::io;
 use std::path::PathBuf;
 
@@ -8,7 +8,7 @@ use std::path::PathBuf;
 ///
 /// `cargo build --workspace` and `cargo test --workspace` both build it.
 pub fn command_path() -> io::Result<PathBuf> {
-    find(&format!("mqi-stub{EXE_SUFFIX}"), "mqi-stub")
+    find("mqi-stub")
 }
 
 /// The stub's C-ABI shared library: the file that `MQI_STUB_LIBRARY` names, or the one of the same build.
@@ -19,19 +19,17 @@ pub fn shared_library_path() -> io::Result<PathBuf> {
         Some(path) => std::fs::canonicalize(&path).map_err(|error| {
             io::Error::new(error.kind(), format!("MQI_STUB_LIBRARY={}: {error}", path.display()))
         }),
-        None => find(&format!("{DLL_PREFIX}mqi_stub_shared{DLL_SUFFIX}"), "mqi-stub-shared"),
+        None => find("mqi-stub-library"),
     }
 }
 
-fn find(file: &str, package: &str) -> io::Result<PathBuf> {
-    let program = std::env::current_exe()?;
-    // Tests and examples run from a subdirectory, and `cargo test` leaves libraries in `deps`.
-    let directories = program.ancestors().skip(1).take(2);
-    let mut candidates =
-        directories.flat_map(|directory| [directory.join("deps").join(file), directory.join(file)]);
+fn find(name: &str) -> io::Result<PathBuf> {
+    let (program, file) = (std::env::current_exe()?, format!("{name}{EXE_SUFFIX}"));
+    // Tests and examples run from a subdirectory.
+    let mut candidates = program.ancestors().skip(1).take(2).map(|directory| directory.join(&file));
     candidates.find(|path| path.is_file()).ok_or_else(|| {
         let advice =
-            format!("{file} is not beside {}: build it with `cargo build -p {package}`", program.display());
+            format!("{file} is not beside {}: build or install the package mqi-stub", program.display());
         io::Error::new(io::ErrorKind::NotFound, advice)
     })
 }

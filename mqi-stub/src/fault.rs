@@ -2,10 +2,19 @@
 
 use std::time::Duration;
 
-use mqi_sys::{MQBNO, MQCD, MQSCO};
+use mqi_sys::*;
+use serde::{Deserialize, Serialize};
+
+pub(crate) const ENDS_CONNECTION: [MQLONG; 5] = [
+    MQRC_CONNECTION_BROKEN,
+    MQRC_Q_MGR_STOPPING,
+    MQRC_RECONNECT_QMID_MISMATCH,
+    MQRC_RECONNECT_FAILED,
+    MQRC_RECONNECT_TIMED_OUT,
+];
 
 /// An MQI verb.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, clap::ValueEnum)]
 #[allow(missing_docs, reason = "one variant for each of IBM's verbs")]
 pub enum Verb {
     /// MQCONN and MQCONNX.
@@ -64,7 +73,7 @@ pub struct Call<'a> {
 }
 
 /// What happens to an intercepted call.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Fault {
     /// Nothing.
     Pass,

@@ -31,3 +31,9 @@ pub(crate) fn connection_id(queue_manager: &str, session: u32) -> [u8; 24] {
     id[3] = b'C';
     id
 }
+
+/// PutDate and PutTime for this moment.
+pub(crate) fn date_and_time() -> ([u8; 8], [u8; 8]) {
+    let now = jiff::Timestamp::now().strftime("%Y%m%d%H%M%S%3f").to_string();
+    (padded(&now[..8]), padded(&now[8..]))
+}

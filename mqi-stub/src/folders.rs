@@ -10,7 +10,23 @@ use crate::property::Property;
 use crate::reason::{Result, explain};
 
 /// The folders that hold properties without saying `content='properties'`.
-const PROPERTY_FOLDERS: [&str; 6] = ["jms", "mcd", "mq", "mqext", "mqps", "usr"];
+const PROPERTY_FOLDERS: [&str; 15] = [
+    "ibm",
+    "ibm_rfp",
+    "jms",
+    "mcd",
+    "mq",
+    "mqema",
+    "mqext",
+    "mqps",
+    "mq_svc",
+    "mqtt",
+    "mq_usr",
+    "sib",
+    "sib_context",
+    "sib_usr",
+    "usr",
+];
 const MAX_DEPTH: usize = 64;
 
 /// The properties in a folder, or `None` if it is not a property folder.
@@ -130,7 +146,7 @@ mod tests {
             Float32(0.1),
             String(" <&é> ".into()),
         ];
-        for name in ["plain", "usr.a.b", "own.folder"] {
+        for name in ["plain", "usr.a.b", "own.folder", "mq_usr.a", "sib.a"] {
             let properties = values.clone().map(|value| Property::new(name, value));
             assert_eq!(read(&write(&properties)[0]), Ok(Some(properties.to_vec())));
         }
@@ -138,6 +154,7 @@ mod tests {
 
     #[test]
     fn only_property_folders_are_read_and_checked() {
+        assert_eq!(read("<mq_usr><a>b</a></mq_usr>").unwrap().unwrap()[0].name, "mq_usr.a");
         assert_eq!(read("<psc><Command>broken"), Ok(None));
         assert_eq!(read("<usr><n dt='i1'>300</n></usr>"), Err(MQRC_RFH_FORMAT_ERROR));
         assert_eq!(read("<usr><n></usr>"), Err(MQRC_RFH_FORMAT_ERROR));

@@ -18,26 +18,32 @@
 //! `mqi-stub` command runs programs in any language against the same queue managers.
 
 mod artifacts;
+mod attributes;
+mod authority;
+mod catalog;
 mod chain;
 mod client;
 mod cluster;
 mod fault;
 mod field;
 mod folders;
+mod mqsc;
+mod pattern;
 mod property;
 mod quirks;
 mod reason;
+mod selector;
 mod server;
+mod status;
 mod wire;
 
 pub use artifacts::{command_path, shared_library_path};
-pub use cluster::{
-    Balancing, Cluster, ClusterBuilder, ConnectionStatus, Immovable, MemberStatus, QueueDefinition, State,
-    Status, StoredMessage,
-};
+pub use cluster::{Cluster, ClusterBuilder, QueueDefinition};
 pub use fault::{Call, ConnectRecord, Fault, Verb};
+pub use mqsc::{MqscError, Skipped};
 pub use property::PropertyValue;
 pub use quirks::{ClientLevel, Quirks};
+pub use status::{Balancing, ConnectionStatus, Immovable, MemberStatus, State, Status, StoredMessage};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/testing.md")]

@@ -7,10 +7,12 @@ use mqi_sys::*;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::Balancing;
 use crate::property::Property;
 use crate::reason::{Options, Reason, Result};
+use crate::{Balancing, Fault};
 
+/// The options that open a queue for getting.
+pub(crate) const INPUT: MQLONG = MQOO_INPUT_AS_Q_DEF | MQOO_INPUT_SHARED | MQOO_INPUT_EXCLUSIVE;
 /// Room for MQ's largest message, 100 MiB, and its envelope.
 const MAX_FRAME: usize = 128 << 20;
 
@@ -72,6 +74,7 @@ pub(crate) struct Welcome {
     pub identifier: String,
     pub session: u32,
     pub max_message_length: usize,
+    pub max_handles: usize,
     pub latency: Duration,
 }
 
@@ -94,6 +97,19 @@ pub(crate) enum Cut {
     Before,
     After,
     During(Duration),
+}
+
+impl Cut {
+    /// The cut that a fault calls for, or the reason with which it fails the call.
+    pub(crate) fn of(fault: Fault) -> Result<Option<Self>> {
+        match fault {
+            Fault::Pass => Ok(None),
+            Fault::CutBefore => Ok(Some(Self::Before)),
+            Fault::CutAfter => Ok(Some(Self::After)),
+            Fault::CutDuring(delay) => Ok(Some(Self::During(delay))),
+            Fault::Fail(reason) => Err(reason),
+        }
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -140,7 +156,14 @@ pub(crate) struct Open {
     pub dynamic_name: String,
     pub topic_string: String,
     pub selector: String,
+    pub alternate_user: String,
     pub options: MQLONG,
+}
+
+impl Open {
+    pub(crate) fn label(&self) -> &str {
+        if self.name.is_empty() { &self.topic_string } else { &self.name }
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -240,6 +263,7 @@ pub(crate) enum Notice {
         work_pending: bool,
     },
     Event(Reason),
+    Latency(Duration),
     /// The session is over and the client should reconnect. An unanswered call was not carried out.
     Reconnect {
         cause: Reason,
@@ -305,15 +329,19 @@ pub(crate) struct AsyncStatus {
 }
 
 /// An MQMD travels as its bytes: both ends are on one machine.
-mod descriptor {
+pub(crate) mod descriptor {
     use mqi_sys::MQMD;
     use serde::{Deserializer, Serializer};
 
     type Bytes = [u8; 364];
 
-    pub(super) fn serialize<S: Serializer>(md: &MQMD, serializer: S) -> Result<S::Ok, S::Error> {
+    pub(crate) fn bytes(md: &MQMD) -> Bytes {
         // SAFETY: an MQMD is 364 bytes of integers and byte arrays, with no padding.
-        serializer.serialize_bytes(&unsafe { std::mem::transmute::<MQMD, Bytes>(*md) })
+        unsafe { std::mem::transmute::<MQMD, Bytes>(*md) }
+    }
+
+    pub(super) fn serialize<S: Serializer>(md: &MQMD, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_bytes(&bytes(md))
     }
 
     pub(super) fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<MQMD, D::Error> {

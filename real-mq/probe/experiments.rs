@@ -8,7 +8,7 @@ use mqi_stub::Quirks;
 use mqi_sys::*;
 
 use crate::relay::Relay;
-use crate::session::{Outcome, Session, Settings, Target, reason};
+use crate::session::{APPLICATION, Outcome, Session, Settings, Target, reason};
 
 type Result<T = String> = std::result::Result<T, Box<dyn Error>>;
 
@@ -131,6 +131,21 @@ pub(crate) fn all(quirks: Quirks) -> Vec<Experiment> {
             "Can another thread suspend a consuming connection, use it, and resume it?",
             "MQPUT 2500, suspend 0, MQPUT 0, resume 0, delivered true",
             suspension_from_another_thread,
+        ),
+        ask(
+            "Can a call reach the next queue manager before the handler of the reconnected event has returned?",
+            "no",
+            call_before_reconnected_event,
+        ),
+        ask(
+            "Why can a requester not be moved after a put, and after a get that gives 2033?",
+            "Some(AwaitsReply), then Some(AwaitsReply)",
+            empty_get_as_reply,
+        ),
+        ask(
+            "Does MQSTAT tell a reconnectable connection from another? What does it give for each?",
+            "Ok(0), Ok(0) and Ok(0), Ok(0)",
+            status_of_reconnectability,
         ),
     ]
 }
@@ -397,4 +412,50 @@ fn suspension_from_another_thread(target: &Target) -> Result {
     });
     let delivered = deliveries.next() == Some(MQRC_NONE);
     Ok(format!("MQPUT {started_put}, suspend {suspend}, MQPUT {put}, resume {resume}, delivered {delivered}"))
+}
+
+fn call_before_reconnected_event(target: &Target) -> Result {
+    let rig = Rig::new(target, Settings::RECONNECTING)?;
+    let mut handled = rig.subject.slow_reconnected_event()?;
+    rig.reconnect()?;
+    let was_held = handled.has_one_now();
+    Ok(if was_held { "no" } else { handled.next().map_or("there is no such event", |_| "yes") }.to_owned())
+}
+
+fn empty_get_as_reply(target: &Target) -> Result {
+    // Only a client with a CCDT can be moved at all.
+    let table = tempfile::NamedTempFile::new()?;
+    let address = serde_json::json!({ "host": target.address.ip(), "port": target.address.port() });
+    let entry = serde_json::json!({
+        "name": target.channel, "type": "clientConnection", "clientConnection": { "connection": [address] }
+    });
+    serde_json::to_writer(&table, &serde_json::json!({ "channel": [entry] }))?;
+    let balancing = Some(MQBNO { ApplType: MQBNO_BALTYPE_REQREP, ..MQBNO::DEFAULT });
+    let url = format!("file://{}", table.path().display());
+    let subject =
+        Session::connect_by(target, target.address, Settings { balancing, ..Settings::RECONNECTING }, &url)?;
+
+    // The crate only watches here.
+    let options = mqi::ConnectOptions::new("").hosts(target.address.to_string()).channel(&target.channel);
+    let options =
+        target.login.iter().fold(options, |options, (user, password)| options.user(user, password.as_str()));
+    let admin = mqi::admin::Admin::with_model(&options.connect()?, &target.model)?;
+    let immovable =
+        || -> Result<_> { Ok(admin.instances(APPLICATION)?.pop().ok_or("no instance")??.immovable) };
+
+    let ((requests, _), (replies, _)) =
+        (subject.open(&target.model, USE)?, subject.open(&target.model, USE)?);
+    subject.put(requests, NO_SYNCPOINT)?;
+    let after_put = immovable()?;
+    match reason(subject.get(replies, MQGMO_NO_SYNCPOINT).outcome) {
+        MQRC_NO_MSG_AVAILABLE => Ok(format!("{after_put:?}, then {:?}", immovable()?)),
+        other => Err(format!("the get gave {other}").into()),
+    }
+}
+
+fn status_of_reconnectability(target: &Target) -> Result {
+    with_reconnection_and_without(target, |rig| {
+        let ask = |kind| rig.subject.status(kind).map(|(reason, _)| reason).map_err(|refusal| refusal.reason);
+        Ok(format!("{:?}, {:?}", ask(MQSTAT_TYPE_RECONNECTION), ask(MQSTAT_TYPE_RECONNECTION_ERROR)))
+    })
 }

@@ -25,6 +25,8 @@ pub(crate) struct Settings {
     pub balancing: Option<MQBNO>,
 }
 
+pub(crate) const APPLICATION: &str = "MQI.TEST.PROBE";
+
 impl Settings {
     pub(crate) const PLAIN: Self =
         Self { reconnect: MQCNO_RECONNECT_DISABLED, max_message_length: 4 << 20, balancing: None };
@@ -117,6 +119,15 @@ unsafe extern "C" fn ask_status(hconn: MQHCONN, _: PMQVOID, _: PMQVOID, _: PMQVO
     }
 }
 
+unsafe extern "C" fn linger(_: MQHCONN, _: PMQVOID, _: PMQVOID, _: PMQVOID, context: PMQCBC) {
+    // SAFETY: as in `listen`.
+    let (listener, event) = unsafe { (&*(*context).CallbackArea.cast::<Listener>(), (*context).Reason) };
+    if event == MQRC_RECONNECTED {
+        std::thread::sleep(Duration::from_secs(1));
+        let _ = listener.reasons.send(event);
+    }
+}
+
 pub(crate) struct Session {
     verbs: &'static Verbs,
     hconn: MQHCONN,
@@ -124,6 +135,16 @@ pub(crate) struct Session {
 
 impl Session {
     pub(crate) fn connect(target: &Target, address: SocketAddr, settings: Settings) -> Outcome<Self> {
+        Self::connect_by(target, address, settings, "")
+    }
+
+    /// With a CCDT's URL, the connection is named `APPLICATION`, and the table stands in for the address.
+    pub(crate) fn connect_by(
+        target: &Target,
+        address: SocketAddr,
+        settings: Settings,
+        table: &str,
+    ) -> Outcome<Self> {
         let mut cd = MQCD {
             Version: MQCD_VERSION_9,
             ChannelName: padded(&target.channel),
@@ -151,6 +172,11 @@ impl Session {
             BalanceParmsPtr: bno.as_mut().map_or(null_mut(), ptr::from_mut),
             ..MQCNO::DEFAULT
         };
+        if !table.is_empty() {
+            (cno.Version, cno.ClientConnPtr, cno.ApplName) =
+                (MQCNO_VERSION_8, null_mut(), padded(APPLICATION));
+            (cno.CCDTUrlPtr, cno.CCDTUrlLength) = (table.as_ptr().cast_mut().cast(), table.len() as MQLONG);
+        }
         let mut session = Self { verbs: target.verbs, hconn: MQHC_UNUSABLE_HCONN };
         call!(session, MQCONNX(padded::<48>("").as_mut_ptr(), &mut cno, &mut session.hconn))?;
         Ok(session)
@@ -316,6 +342,11 @@ impl Session {
         self.register(ask_status, MQHO_NONE, MQRD_NO_DELAY)
     }
 
+    /// Registers an event handler that takes a second over the reconnected event, and reports it as it returns.
+    pub(crate) fn slow_reconnected_event(&self) -> Outcome<Reasons> {
+        self.register(linger, MQHO_NONE, MQRD_NO_DELAY)
+    }
+
     pub(crate) fn consume(&self, hobj: MQHOBJ) -> Outcome<Reasons> {
         self.register(listen, hobj, MQRD_NO_DELAY)
     }
@@ -355,6 +386,12 @@ impl Drop for Session {
 
 /// What a callback reports, each time it is called.
 pub(crate) struct Reasons(Receiver<MQLONG>);
+
+impl Reasons {
+    pub(crate) fn has_one_now(&self) -> bool {
+        self.0.try_recv().is_ok()
+    }
+}
 
 impl Iterator for Reasons {
     type Item = MQLONG;

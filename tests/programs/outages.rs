@@ -53,3 +53,13 @@ fn a_stop_with_r_sends_the_responder_elsewhere() {
     stub.control("stop -r QMGR1");
     responder.expect("T EventHandler: MQRC_RECONNECTED QMGR2");
 }
+
+#[test]
+fn ctl_fails_the_next_call_of_another_process() {
+    let stub = StubRun::start("");
+    let _responder = stub.environment.responder("-m QM1 -d 0");
+    stub.control("latency 1");
+    stub.control("fail q_full --verb put --object DEV.QUEUE.1");
+    stub.environment.requester("-m QM1 --count 1").expect(&failed("MQPUT", 2053));
+    stub.environment.requester("-m QM1 --count 1").exits(0);
+}

@@ -195,3 +195,50 @@ fn maps_are_read_in_both_of_ibms_styles_and_nothing_is_expanded() {
         assert!(error.kind() == ErrorKind::InvalidData && error.to_string().contains(cause), "{error}");
     }
 }
+
+#[test]
+fn properties_can_be_copied_to_another_message() {
+    let lane = Lane::new();
+    let conn = lane.options().connect().unwrap();
+    let queue = lane.queue(&conn);
+    let received =
+        pass(&queue, correlated(UUID, "<Rto>queue:///EARLIER</Rto>").with_reply_to("EARLIER").unwrap());
+
+    let mut cloned = Message::from("next").with_correlation_id(MessageId::padded("OWN").unwrap());
+    *cloned.properties_mut() = received.properties().clone();
+    let cloned = pass(&queue, cloned);
+    assert_eq!((cloned.properties().get("JMSCorrelationID"), cloned.jms().reply_to()), (None, None));
+
+    let mut collected = Message::from("next");
+    *collected.properties_mut() = received.properties().iter().collect();
+    let collected = pass(&queue, collected);
+    assert_eq!(collected.jms().correlation_id().as_deref(), Some(UUID));
+    assert_eq!(collected.correlation_id(), received.correlation_id());
+}
+
+#[test]
+fn a_binary_correlation_identifier_from_jms_is_returned() {
+    let lane = Lane::new();
+    let conn = lane.options().connect().unwrap();
+    let id = MessageId::padded("BINARY").unwrap();
+    let request = pass(&lane.queue(&conn), from_jms("jms_text", "", "ping").with_correlation_id(id));
+    assert_eq!(request.reply("pong").correlation_id(), id);
+}
+
+#[test]
+fn a_late_reply_is_not_taken_for_that_of_an_identifier_which_starts_alike() {
+    let lane = Lane::new();
+    let conn = lane.options().connect().unwrap();
+    let queue = lane.queue(&conn);
+    let mut requester = Requester::connect(&lane.options(), queue.name()).unwrap();
+    let order =
+        |number| Message::from("pay").with_jms_correlation_id(format!("payments-eu-west-1-order-{number}"));
+    let first = requester.send(order(1)).unwrap();
+    requester.abandon(first);
+    requester.send(order(2)).unwrap();
+    for answer in ["first", "second"] {
+        let request = queue.get(PATIENCE).unwrap().unwrap();
+        conn.put_one(request.reply_to().unwrap(), request.reply(answer)).unwrap();
+    }
+    assert_eq!(requester.next_reply().unwrap().unwrap().outcome.unwrap().text().unwrap(), "second");
+}

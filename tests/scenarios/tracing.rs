@@ -87,3 +87,12 @@ async fn one_trace_runs_from_an_async_request_through_its_handler() {
         (request.span_context.span_id(), send.span_context.span_id())
     );
 }
+
+#[test]
+fn a_command_gets_no_property() {
+    let (lane, spans) = (Lane::new(), Spans::default());
+    let queue = lane.queue(&lane.connect());
+    let command = Message::from(vec![0; 36]).with_layout(Layout::native(Format::ADMIN));
+    tracing::dispatcher::with_default(&spans.dispatch(), || queue.put(command)).unwrap();
+    assert!(queue.get(NO_WAIT).unwrap().unwrap().properties().is_empty());
+}

@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use mqi_sys::*;
 
-use super::Profile;
 use super::config::{Channel, Host, Ini, Source};
 use super::connection::{self, Connection, Sharing};
 use super::dial::Plan;
+use super::profile::Profile;
 use super::structure::{Borrowed, Output};
 use crate::reason::{Completion, Options, Result, not_modelled, require};
 use crate::wire::{Credentials, Reply, Request};

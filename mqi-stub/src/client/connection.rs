@@ -8,11 +8,12 @@ use std::thread::{self, JoinHandle, ThreadId};
 use mqi_sys::*;
 use parking_lot::{Condvar, Mutex, RwLock};
 
-use super::callbacks::{self, Callback, Role};
+use super::callback::{self, Callback, Role};
 use super::config::Channel;
 use super::dial::{Established, Plan};
-use super::exchange::{Link, State};
-use super::properties::MessageHandles;
+use super::message_handle::MessageHandles;
+use super::profile::Profile;
+use super::state::{Link, State, free_handle};
 use crate::Verb;
 use crate::reason::{Options, Result, require};
 use crate::wire::Reconnect;
@@ -54,15 +55,14 @@ pub(crate) struct Connection {
     link_thread: Mutex<Option<JoinHandle<()>>>,
 }
 
-/// The lowest unused number above another. IBM's client reuses handles too, so a stale one may name something else.
-pub(super) fn free_handle<T>(in_use: &BTreeMap<MQLONG, T>, above: MQLONG) -> MQLONG {
-    let run =
-        in_use.range(above + 1..).zip(above + 1..).take_while(|&((&used, _), expected)| used == expected);
-    above + 1 + run.count() as MQLONG
-}
-
 pub(super) fn all_where(condition: impl Fn(&Connection) -> bool) -> Vec<Arc<Connection>> {
     CONNECTIONS.read().values().filter(|connection| condition(connection)).cloned().collect()
+}
+
+impl Profile {
+    pub(crate) fn connections(self: &Arc<Self>) -> Vec<Arc<Connection>> {
+        all_where(|connection| Arc::ptr_eq(&connection.plan.profile, self))
+    }
 }
 
 impl Connection {
@@ -127,7 +127,7 @@ pub(super) struct InCall {
 pub(super) fn enter(handle: MQHCONN, verb: Verb) -> Result<InCall> {
     let connection = CONNECTIONS.read().get(&handle).cloned().ok_or(MQRC_HCONN_ERROR)?;
     connection.plan.profile.count_call(verb);
-    if let Some(role) = callbacks::role_on(&connection) {
+    if let Some(role) = callback::role_on(connection.handle) {
         require(verb != Verb::Disconnect, MQRC_ENVIRONMENT_ERROR)?;
         require(role == Role::Consumer || verb == Verb::Status, MQRC_CALL_IN_PROGRESS)?;
         return Ok(InCall { connection, verb, exclusive: false });

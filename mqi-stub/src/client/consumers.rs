@@ -1,65 +1,18 @@
 //! Message consumers: their registration, and MQCTL.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::thread;
-use std::time::Instant;
 
 use mqi_sys::*;
 use parking_lot::MutexGuard;
 
-use super::callbacks::{self, Callback, Role, context};
+use super::callback::{self, Callback, Role, context};
 use super::connection::{self, Connection, InCall};
-use super::exchange::{Link, State};
+use super::state::{Consumer, Consumers, Link, State};
 use super::structure::Borrowed;
 use crate::Verb;
 use crate::reason::{Completion, Options, Result, require};
-use crate::wire::{Envelope, Get, Request};
-
-pub(super) struct Consumer {
-    pub callback: Callback,
-    pub get: Get,
-    pub gmo: MQGMO,
-    /// Whether it has had its start call and is owed a stop call.
-    pub started: bool,
-    /// When it is due to hear that no message has come.
-    pub idle_at: Option<Instant>,
-    /// When to try again after a failure that may pass, and that failure.
-    pub retry: Option<(Instant, MQLONG)>,
-}
-
-impl Consumer {
-    pub(super) fn restart_wait(&mut self) {
-        let wait = self.get.wait.filter(|_| self.get.options.has(MQGMO_WAIT));
-        self.idle_at = wait.map(|wait| Instant::now() + wait);
-    }
-}
-
-#[derive(Default)]
-pub(super) struct Consumers {
-    pub registered: BTreeMap<MQHOBJ, Consumer>,
-    pub started: bool,
-    pub suspended: bool,
-    pub stopping: bool,
-    /// The dispatcher is getting a message or running a callback.
-    pub busy: bool,
-    /// The number of the dispatcher's get, while one is out.
-    pub fetching: Option<u64>,
-    /// `MQCTLO.ConnectionArea`, as an exposed address.
-    pub area: usize,
-    /// Consumers deregistered inside a callback, whose last calls follow its return.
-    pub departed: Vec<(Consumer, MQHOBJ)>,
-}
-
-impl Consumers {
-    pub(super) fn is_active(&self) -> bool {
-        self.started && !self.suspended
-    }
-
-    pub(super) fn is_interrupted(&self) -> bool {
-        self.suspended || self.stopping
-    }
-}
+use crate::wire::{Envelope, Request};
 
 impl Connection {
     pub(super) fn register_consumer(
@@ -104,7 +57,7 @@ impl Connection {
         let consumer = state.consumers.registered.remove(&handle).ok_or(MQRC_CALLBACK_NOT_REGISTERED)?;
         state.consumers.departed.push((consumer, reported_handle));
         drop(state);
-        if callbacks::role_on(self).is_none() {
+        if callback::role_on(self.handle).is_none() {
             self.see_off_departed();
         }
         Ok(())
@@ -142,7 +95,7 @@ impl Connection {
             socket.send(&Envelope { request: Request::Cancel(ticket), cut: None });
         }
         self.changed.notify_all();
-        if callbacks::role_on(self).is_none() {
+        if callback::role_on(self.handle).is_none() {
             self.changed.wait_while(state, |state| wait_while(&state.consumers));
         }
     }
@@ -175,7 +128,7 @@ pub(super) unsafe fn mqctl(hconn: MQHCONN, operation: MQLONG, ctlo: PMQVOID) -> 
 fn start(call: InCall, ctlo: &MQCTLO, on_this_thread: bool) -> Completion {
     let connection = Arc::clone(&call);
     require(
-        !on_this_thread || callbacks::role_on(&connection) != Some(Role::Consumer),
+        !on_this_thread || callback::role_on(connection.handle) != Some(Role::Consumer),
         MQRC_ENVIRONMENT_ERROR,
     )?;
     let mut state = connection.state.lock();

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use mqi_sys::*;
 
-use super::Profile;
 use super::config::{Channel, Host, Source};
+use super::profile::Profile;
 use super::socket::Socket;
 use crate::Balancing;
 use crate::reason::{Reason, Result, require};

@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 
 use mqi_sys::*;
 
-use super::callbacks::{Role, context};
+use super::callback::{Role, context};
 use super::connection::Connection;
-use super::consumers::Consumer;
-use super::exchange::Link;
+use super::state::Consumer;
+use super::state::Link;
 use crate::reason::{Completion, Options, Reason};
 use crate::wire::{Get, Got, Reply, Request};
 use crate::{Call, Verb};

@@ -1,112 +1,17 @@
 //! One call's trip to the queue manager, and what becomes of it when the link breaks.
 
-use std::collections::BTreeMap;
-
 use std::thread;
 
 use mqi_sys::*;
 use parking_lot::MutexGuard;
 
-use super::config::Channel;
 use super::connection::{Connection, InCall};
-use super::consumers::Consumers;
-use super::objects::Object;
 use super::socket::Socket;
+use super::state::{Flight, Link, State};
+use crate::Call;
+use crate::fault::ENDS_CONNECTION;
 use crate::reason::{Reason, Result};
-use crate::wire::{Cut, Envelope, Put, PutTarget, Reply, Request, Welcome};
-use crate::{Call, Fault, field};
-
-const ENDS_CONNECTION: [Reason; 5] = [
-    MQRC_CONNECTION_BROKEN,
-    MQRC_Q_MGR_STOPPING,
-    MQRC_RECONNECT_QMID_MISMATCH,
-    MQRC_RECONNECT_FAILED,
-    MQRC_RECONNECT_TIMED_OUT,
-];
-
-pub(super) enum Link {
-    Up(Socket),
-    /// Calls wait.
-    Down,
-    /// The next call gets this reason, and later ones 2009.
-    Dead(Reason),
-}
-
-/// The call that is on the wire.
-pub(super) enum Flight {
-    None,
-    Sent,
-    Answered(Result<Reply>),
-    /// The session ended in good order, without the call.
-    Unheard,
-    /// The link broke, and the call may or may not have happened.
-    Interrupted,
-}
-
-/// What MQSTAT reports about a reconnection.
-#[derive(Default)]
-pub(super) struct Outage {
-    pub cause: Reason,
-    pub target: String,
-    pub failure: Reason,
-    pub failed_object: String,
-}
-
-pub(super) struct State {
-    pub link: Link,
-    pub flight: Flight,
-    pub welcome: Welcome,
-    pub max_message_length: usize,
-    pub objects: BTreeMap<MQHOBJ, Object>,
-    pub consumers: Consumers,
-    pub outage: Outage,
-    pub in_call: bool,
-    pub work_pending: bool,
-    /// A reconnection backed out work, and the application has yet to acknowledge that.
-    pub backed_out: bool,
-    /// The end of this link is the end of the connection, for this reason.
-    pub last_link: Option<Reason>,
-    pub released: bool,
-    identifiers_made: u32,
-}
-
-impl State {
-    pub(super) fn new(socket: Socket, welcome: Welcome, channel: &Channel) -> Self {
-        Self {
-            link: Link::Up(socket),
-            flight: Flight::None,
-            max_message_length: channel.max_message_length.min(welcome.max_message_length),
-            welcome,
-            objects: BTreeMap::new(),
-            consumers: Consumers::default(),
-            outage: Outage::default(),
-            in_call: false,
-            work_pending: false,
-            backed_out: false,
-            last_link: None,
-            released: false,
-            identifiers_made: 0,
-        }
-    }
-
-    pub(super) fn new_identifier(&mut self) -> [u8; 24] {
-        self.identifiers_made = self.identifiers_made.wrapping_add(1);
-        field::identifier(
-            &self.welcome.name,
-            u64::from(self.welcome.session) << 32 | u64::from(self.identifiers_made),
-        )
-    }
-
-    /// Whether the client must assume that the message is persistent.
-    pub(super) fn may_persist(&self, put: &Put) -> bool {
-        match (put.content.md.Persistence, &put.target) {
-            (MQPER_PERSISTENCE_AS_Q_DEF, PutTarget::Handle(handle)) => {
-                self.objects.get(handle).is_some_and(|object| object.opened.persistent_by_default)
-            }
-            (persistence, _) => persistence != MQPER_NOT_PERSISTENT,
-        }
-    }
-}
+use crate::wire::{Cut, Envelope, Reply, Request};
 
 impl InCall {
     /// Sends the application's call, subject to the test's faults.
@@ -126,13 +31,7 @@ impl InCall {
 
 impl Connection {
     pub(super) fn intercepted(&self, call: &Call<'_>, request: &Request) -> Result<Reply> {
-        let cut = match self.plan.profile.fault_for(call) {
-            Fault::Pass => None,
-            Fault::CutBefore => Some(Cut::Before),
-            Fault::CutAfter => Some(Cut::After),
-            Fault::CutDuring(delay) => Some(Cut::During(delay)),
-            Fault::Fail(reason) => return Err(self.make_true(reason)),
-        };
+        let cut = Cut::of(self.plan.profile.fault_for(call)).map_err(|reason| self.make_true(reason))?;
         self.exchange(request, cut)
     }
 

@@ -5,6 +5,7 @@ use std::time::Duration;
 use mqi_sys::*;
 
 use super::connection::{self, Connection};
+use super::state::ReadAhead;
 use super::structure::{self, Borrowed, Output};
 use crate::reason::{Completion, Options, Result, not_modelled, require};
 use crate::wire::{Get, Got, Reconnect, Reply, Request};
@@ -32,13 +33,6 @@ const MATCHES: MQLONG = MQMO_MATCH_MSG_ID
     | MQMO_MATCH_MSG_SEQ_NUMBER
     | MQMO_MATCH_OFFSET
     | MQMO_MATCH_MSG_TOKEN;
-
-/// Read-ahead buffers nothing here, but it binds later gets to the first one's options as it does in MQ.
-pub(super) enum ReadAhead {
-    Off,
-    Requested,
-    On([MQLONG; 3]),
-}
 
 impl ReadAhead {
     fn admit(&mut self, get: &Get) -> Result<()> {

@@ -8,8 +8,8 @@ use mqi_sys::*;
 
 use super::connection::Connection;
 use super::dial::{Established, Resumption};
-use super::exchange::{Flight, Link, Outage};
 use super::socket::Socket;
+use super::state::{Flight, Link, Outage};
 use crate::reason::{Reason, Result};
 use crate::wire::{self, Notice, Reconnect, Refusal};
 
@@ -59,6 +59,7 @@ impl Connection {
                     self.changed.notify_all();
                 }
                 Ok(Notice::Event(reason)) => self.raise(completion_of_event(reason), reason),
+                Ok(Notice::Latency(latency)) => self.state.lock().welcome.latency = latency,
                 Ok(Notice::Reconnect { cause, target }) => return End::AskedToReconnect { cause, target },
                 Ok(Notice::Ended(reason)) => return End::Final(reason),
                 Err(_) => return End::Broken,

@@ -4,6 +4,7 @@
 //! `cmqc.h` says it is, for as long as the call lasts.
 
 mod buffers;
+mod callback;
 mod callbacks;
 mod config;
 mod connect;
@@ -14,11 +15,13 @@ mod dispatch;
 mod exchange;
 mod get;
 mod link;
+mod message_handle;
 mod objects;
 mod profile;
 mod properties;
 mod put;
 mod socket;
+mod state;
 mod status;
 mod structure;
 mod subscriptions;

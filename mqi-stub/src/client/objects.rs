@@ -3,15 +3,12 @@
 use mqi_sys::*;
 
 use super::connection::{self, InCall};
-use super::exchange::State;
-use super::get::ReadAhead;
 use super::structure::{self, Borrowed, Output};
+use crate::attributes::text_width;
 use crate::reason::{Completion, Options, Result, not_modelled, require};
-use crate::server::text_width;
-use crate::wire::{Attribute, Open, Opened, Reply, Request, Subscribe, Subscribed};
+use crate::wire::{Attribute, INPUT, Open, Reply, Request};
 use crate::{Verb, field};
 
-const INPUT: MQLONG = MQOO_INPUT_AS_Q_DEF | MQOO_INPUT_SHARED | MQOO_INPUT_EXCLUSIVE;
 const ACCESS: MQLONG = INPUT | MQOO_BROWSE | MQOO_OUTPUT | MQOO_INQUIRE | MQOO_SET;
 const BIND: MQLONG = MQOO_BIND_ON_OPEN | MQOO_BIND_NOT_FIXED | MQOO_BIND_ON_GROUP;
 const READ_AHEAD: MQLONG = MQOO_READ_AHEAD | MQOO_NO_READ_AHEAD;
@@ -23,94 +20,6 @@ const OTHER: MQLONG = MQOO_SAVE_ALL_CONTEXT
     | MQOO_CO_OP
     | MQOO_RESOLVE_LOCAL_Q
     | MQOO_NO_MULTICAST;
-/// MAXHANDS.
-const MAX_HANDLES: usize = 256;
-
-/// An object handle as the client knows it.
-pub(super) struct Object {
-    pub name: String,
-    pub opened: Opened,
-    pub readable: bool,
-    pub read_ahead: ReadAhead,
-    /// The call that brings the handle back after a reconnection.
-    restore: Option<Request>,
-}
-
-impl Object {
-    fn new(name: String, opened: Opened, options: MQLONG, restore: Option<Request>) -> Self {
-        let reads_ahead = options.has(MQOO_READ_AHEAD)
-            || (opened.reads_ahead_by_default && !options.has(MQOO_NO_READ_AHEAD));
-        let read_ahead = if reads_ahead { ReadAhead::Requested } else { ReadAhead::Off };
-        Self { name, opened, readable: options.has(INPUT | MQOO_BROWSE), read_ahead, restore }
-    }
-}
-
-impl State {
-    pub(super) fn track_handles(&mut self, request: &Request, reply: &Reply) {
-        match (request, reply) {
-            (Request::Open(handle, open), Reply::Opened(opened)) => {
-                // A dynamic queue is rebuilt from its model under the name that it was given.
-                let again = Open { dynamic_name: opened.created.clone().unwrap_or_default(), ..open.clone() };
-                let name = opened.created.as_deref().unwrap_or(open.label()).to_owned();
-                let restore = Some(Request::Open(*handle, again));
-                self.objects.insert(*handle, Object::new(name, opened.clone(), open.options, restore));
-            }
-            (Request::Subscribe(request), Reply::Subscribed(subscribed)) => {
-                self.track_subscription(request, subscribed)
-            }
-            (Request::Close(handle, _), _) => {
-                self.objects.remove(handle);
-                // The number is free again, so no subscription may bring its queue back under it.
-                for object in self.objects.values_mut() {
-                    if let Some(Request::Subscribe(request)) = &mut object.restore {
-                        request.managed_handle.take_if(|managed| managed == handle);
-                    }
-                }
-            }
-            _ => {}
-        }
-    }
-
-    fn track_subscription(&mut self, request: &Subscribe, subscribed: &Subscribed) {
-        let mut again = Subscribe { managed_handle: None, ..request.clone() };
-        if subscribed.options.has(MQSO_DURABLE) {
-            again.options = MQSO_RESUME;
-        }
-        if let (Some(handle), Some(queue)) = (request.managed_handle, &subscribed.queue) {
-            again.managed_handle = Some(handle);
-            let read_ahead =
-                if request.options.has(MQSO_READ_AHEAD) { MQOO_READ_AHEAD } else { MQOO_NO_READ_AHEAD };
-            let object =
-                Object::new(queue.resolved_name.clone(), queue.clone(), MQOO_INPUT_SHARED | read_ahead, None);
-            self.objects.insert(handle, object);
-        }
-        let restore = Some(Request::Subscribe(Box::new(again)));
-        self.objects
-            .insert(request.handle, Object::new(subscribed.topic.clone(), Opened::default(), 0, restore));
-    }
-
-    /// Dynamic queues come first, since other handles may name them.
-    pub(super) fn restoration(&self) -> Vec<Request> {
-        let mut objects: Vec<_> = self.objects.values().collect();
-        objects.sort_by_key(|object| object.opened.created.is_none());
-        objects.into_iter().filter_map(|object| object.restore.clone()).collect()
-    }
-
-    pub(super) fn object(&mut self, handle: MQHOBJ) -> Result<&mut Object> {
-        self.objects.get_mut(&handle).ok_or(MQRC_HOBJ_ERROR)
-    }
-
-    pub(super) fn free_object_handle(&self, above: MQHOBJ) -> Result<MQHOBJ> {
-        require(self.objects.len() < MAX_HANDLES, MQRC_HANDLE_NOT_AVAILABLE)?;
-        Ok(connection::free_handle(&self.objects, above))
-    }
-}
-
-impl Open {
-    pub(super) fn label(&self) -> &str {
-        if self.name.is_empty() { &self.topic_string } else { &self.name }
-    }
-}
 
 impl InCall {
     /// Sends a call that acts on an open object.
@@ -139,6 +48,7 @@ pub(super) unsafe fn read_open(od: &Borrowed<MQOD>, options: MQLONG) -> Result<O
         topic_string: unsafe { od.string(&od.ObjectString, MQRC_OBJECT_STRING_ERROR) }?,
         // SAFETY: the MQI's contract.
         selector: unsafe { od.string(&od.SelectionString, MQRC_SELECTION_STRING_ERROR) }?,
+        alternate_user: field::text(&od.AlternateUserId),
         options,
     })
 }
@@ -247,9 +157,9 @@ pub(super) unsafe fn mqinq(
     for (&selector, value) in selectors.iter().zip(&values) {
         match (text_width(selector), value) {
             (Some(width), Some(Attribute::Text(value))) => {
-                text_bytes.extend(&field::padded::<64>(value)[..width])
+                text_bytes.extend(value.bytes().chain(std::iter::repeat(b' ')).take(width))
             }
-            (Some(width), _) => text_bytes.extend(&[b'*'; 64][..width]),
+            (Some(width), _) => text_bytes.extend(std::iter::repeat_n(b'*', width)),
             (None, Some(Attribute::Integer(value))) => integer_bytes.extend(value.to_ne_bytes()),
             (None, _) => integer_bytes.extend(MQIAV_NOT_APPLICABLE.to_ne_bytes()),
         }

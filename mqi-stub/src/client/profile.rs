@@ -11,7 +11,6 @@ use mqi_sys::MQLONG;
 use parking_lot::Mutex;
 
 use super::config::Ini;
-use super::connection::{self, Connection};
 use crate::field::{LATIN_1, UTF_8};
 use crate::reason::Result;
 use crate::{Call, ClientLevel, ConnectRecord, Fault, Quirks, Verb};
@@ -131,9 +130,5 @@ impl Profile {
 
     pub(crate) fn round_trips(&self) -> u64 {
         self.round_trips.load(Relaxed)
-    }
-
-    pub(crate) fn connections(self: &Arc<Self>) -> Vec<Arc<Connection>> {
-        connection::all_where(|connection| Arc::ptr_eq(&connection.plan.profile, self))
     }
 }

@@ -7,13 +7,12 @@ use mqi_sys::*;
 use parking_lot::Mutex;
 
 use super::connection::{self, Connection};
+use super::message_handle::{MessageHandle, MessageHandles};
 use super::structure::{self, Borrowed, Output};
 use crate::field::UTF_8;
 use crate::property::{self, Property};
 use crate::reason::{Completion, Options, Result, not_modelled, require};
 use crate::{PropertyValue, Verb};
-
-pub(super) type MessageHandles = BTreeMap<MQHMSG, MessageHandle>;
 
 /// The handles made with MQHC_UNASSOCIATED_HCONN.
 static UNASSOCIATED: Mutex<MessageHandles> = Mutex::new(BTreeMap::new());
@@ -21,33 +20,6 @@ static UNASSOCIATED: Mutex<MessageHandles> = Mutex::new(BTreeMap::new());
 static NEXT_HANDLE: AtomicI64 = AtomicI64::new(1 << 40);
 
 const RESERVED_FOLDERS: [&str; 6] = ["body", "jms", "mcd", "properties", "psc", "pscr"];
-
-pub(super) struct MessageHandle {
-    pub properties: Vec<Property>,
-    validates: bool,
-    /// The name last inquired about, and the index of the property that it found.
-    cursor: Option<(String, usize)>,
-}
-
-impl MessageHandle {
-    pub(super) fn replace(&mut self, properties: Vec<Property>) {
-        (self.properties, self.cursor) = (properties, None);
-    }
-
-    fn under_cursor(&self) -> Result<usize> {
-        self.cursor
-            .as_ref()
-            .map(|&(_, at)| at)
-            .filter(|&at| at < self.properties.len())
-            .ok_or(MQRC_PROPERTY_NOT_AVAILABLE)
-    }
-
-    fn find(&self, pattern: &str, from: usize) -> Result<usize> {
-        let found =
-            (from..self.properties.len()).find(|&at| property::name_matches(pattern, &self.properties[at]));
-        found.ok_or(MQRC_PROPERTY_NOT_AVAILABLE)
-    }
-}
 
 impl Connection {
     /// For a put or a get, which take unassociated handles too.

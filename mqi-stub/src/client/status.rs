@@ -2,7 +2,7 @@
 
 use mqi_sys::*;
 
-use super::callbacks::{self, Role};
+use super::callback::{self, Role};
 use super::connection;
 use super::structure::Borrowed;
 use crate::reason::{Completion, require};
@@ -30,7 +30,7 @@ pub(super) unsafe fn mqstat(hconn: MQHCONN, status_type: MQLONG, sts: PMQVOID) -
     (sts.PutSuccessCount, sts.PutWarningCount, sts.PutFailureCount) = (0, 0, 0);
     let (reason, object_type, object, queue_manager) = match status_type {
         MQSTAT_TYPE_ASYNC_ERROR => {
-            require(callbacks::role_on(&connection) != Some(Role::Handler), MQRC_CALL_IN_PROGRESS)?;
+            require(callback::role_on(connection.handle) != Some(Role::Handler), MQRC_CALL_IN_PROGRESS)?;
             let Reply::AsyncStatus(status) = connection.call(&Request::AsyncStatus, "", 0, 0)? else {
                 return Err(MQRC_UNEXPECTED_ERROR);
             };

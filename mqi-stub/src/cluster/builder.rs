@@ -7,6 +7,14 @@ use super::Cluster;
 use crate::server::Settings;
 use crate::{ClientLevel, Quirks};
 
+/// What IBM's developer container grants to `app`.
+pub(super) const DEVELOPER_AUTHORITIES: &str = "
+    ALTER QMGR CONNAUTH(DEV.AUTHINFO)
+    SET AUTHREC OBJTYPE(QMGR) PRINCIPAL('app') AUTHADD(CONNECT, INQ)
+    SET AUTHREC OBJTYPE(TOPIC) PROFILE(DEV.**) PRINCIPAL('app') AUTHADD(PUB, SUB)
+    SET AUTHREC OBJTYPE(QUEUE) PROFILE(DEV.**) PRINCIPAL('app') AUTHADD(GET, PUT, BROWSE, INQ)
+    SET AUTHREC OBJTYPE(QUEUE) PROFILE(DEV.APP.MODEL.QUEUE) PRINCIPAL('app') AUTHADD(GET, PUT, BROWSE, INQ, DSP)";
+
 /// Describes a [`Cluster`]. Left alone, it describes [`Cluster::single`].
 #[derive(Clone, Default)]
 #[must_use]
@@ -14,6 +22,8 @@ pub struct ClusterBuilder {
     pub(super) names: Vec<String>,
     pub(super) first_port: Option<u16>,
     pub(super) server: Settings,
+    /// Set for the developer container.
+    pub(super) app_password: Option<String>,
     pub(super) client_ini: String,
     pub(super) client_level: ClientLevel,
     pub(super) instance_per_process: bool,
@@ -45,6 +55,21 @@ impl ClusterBuilder {
         self.server.users.push((name.to_owned(), password.to_owned()));
         self.server.requires_credentials = true;
         self
+    }
+
+    /// Puts a user in a group, for authority records. The members of `mqm` may do anything.
+    pub fn member_of(mut self, user: &str, group: &str) -> Self {
+        self.server.memberships.push((user.to_owned(), group.to_owned()));
+        self
+    }
+
+    /// The users and authorities of IBM's developer container, both users with this password.
+    ///
+    /// `admin` may do anything. `app` may use the queues `DEV.**` and the topics from `dev/` down.
+    /// [`Cluster::connect_options`] logs in as `app`.
+    pub fn developer_container(mut self, password: &str) -> Self {
+        self.app_password = Some(password.to_owned());
+        self.user("app", password).user("admin", password).member_of("admin", "mqm")
     }
 
     /// Accepts this authentication token. Once there is a user or a token, credentials are required.

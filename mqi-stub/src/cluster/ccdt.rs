@@ -19,7 +19,8 @@ pub(super) fn write(directory: &Path, status: &Status, settings: &Settings) -> i
         json!({
             "name": channel,
             "type": "clientConnection",
-            "general": { "maximumMessageLength": settings.max_message_length },
+            // The queue manager's end of the channel sets the limit.
+            "general": { "maximumMessageLength": 100 << 20 },
             "clientConnection": {
                 "connection": [{ "host": "127.0.0.1", "port": port }],
                 "queueManager": queue_manager,

@@ -2,7 +2,7 @@
 
 use mqi_sys::*;
 
-use crate::server::Attributes;
+use crate::attributes::{Attributes, Kind};
 
 /// A queue to define, with the defaults of MQSC's `DEFINE`.
 #[derive(Clone, Debug)]
@@ -13,8 +13,8 @@ pub struct QueueDefinition {
 }
 
 impl QueueDefinition {
-    fn new(name: &str, queue_type: MQLONG) -> Self {
-        Self { attributes: Attributes::of_queue(name, queue_type), only_on: None }
+    fn new(name: &str, kind: Kind) -> Self {
+        Self { attributes: Attributes::new(kind, name), only_on: None }
     }
 
     fn integer(mut self, selector: MQLONG, value: impl TryInto<MQLONG>) -> Self {
@@ -29,12 +29,12 @@ impl QueueDefinition {
 
     /// A local queue.
     pub fn local(name: &str) -> Self {
-        Self::new(name, MQQT_LOCAL)
+        Self::new(name, Kind::Local)
     }
 
     /// A model for temporary dynamic queues.
     pub fn model(name: &str) -> Self {
-        Self::new(name, MQQT_MODEL)
+        Self::new(name, Kind::Model)
     }
 
     /// A model for permanent dynamic queues.
@@ -44,12 +44,12 @@ impl QueueDefinition {
 
     /// Another name for the queue `target`.
     pub fn alias(name: &str, target: &str) -> Self {
-        Self::new(name, MQQT_ALIAS).text(MQCA_BASE_Q_NAME, target)
+        Self::new(name, Kind::Alias).text(MQCA_BASE_Q_NAME, target)
     }
 
     /// A local name for a queue on another queue manager of the same [`Cluster`](crate::Cluster).
     pub fn remote(name: &str, queue: &str, queue_manager: &str) -> Self {
-        Self::new(name, MQQT_REMOTE)
+        Self::new(name, Kind::Remote)
             .text(MQCA_REMOTE_Q_NAME, queue)
             .text(MQCA_REMOTE_Q_MGR_NAME, queue_manager)
     }

@@ -3,7 +3,6 @@
 mod builder;
 mod ccdt;
 mod definition;
-mod status;
 
 use std::io;
 use std::net::SocketAddr;
@@ -16,10 +15,9 @@ use tempfile::TempDir;
 
 pub use self::builder::ClusterBuilder;
 pub use self::definition::QueueDefinition;
-pub use self::status::{Balancing, ConnectionStatus, Immovable, MemberStatus, State, Status, StoredMessage};
 use crate::client::Profile;
-use crate::server::{Ending, MemberId, Network, World};
-use crate::{Call, ConnectRecord, Fault, Verb, field};
+use crate::server::{Ending, Injection, MemberId, Network, World};
+use crate::{Call, ConnectRecord, Fault, MqscError, Skipped, State, Status, StoredMessage, Verb, field};
 
 /// Long enough for a loaded CI machine.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -32,6 +30,7 @@ pub struct Cluster {
     network: Network,
     profile: Arc<Profile>,
     directory: TempDir,
+    app_password: Option<String>,
     /// Also serialises `add`, so that the CCDT never loses a member.
     next_port: Mutex<Option<u16>>,
 }
@@ -40,6 +39,12 @@ impl Cluster {
     /// One queue manager, QM1, with the objects of IBM's developer container.
     pub fn single() -> io::Result<Self> {
         Self::builder().build()
+    }
+
+    /// Like [`single`](Self::single), with that container's [users and authorities](ClusterBuilder::developer_container)
+    /// too. The password is `passw0rd`.
+    pub fn developer() -> io::Result<Self> {
+        Self::builder().developer_container("passw0rd").build()
     }
 
     /// A uniform cluster of QMGR1 to QMGR`n`, each with those objects and the cluster queue REQQ.
@@ -65,10 +70,14 @@ impl Cluster {
         let cluster = Self {
             network: Network::start(builder.server)?,
             profile,
+            app_password: builder.app_password,
             directory: tempfile::Builder::new().prefix("mqi-stub-").tempdir()?,
             next_port: Mutex::new(builder.first_port),
         };
         builder.names.iter().try_for_each(|name| cluster.add(name))?;
+        if cluster.app_password.is_some() {
+            cluster.mqsc(builder::DEVELOPER_AUTHORITIES).map_err(io::Error::other)?;
+        }
         Ok(cluster)
     }
 
@@ -87,7 +96,8 @@ impl Cluster {
 
     /// Like [`connect_options`](Self::connect_options), for one queue manager.
     pub fn connect_options_for(&self, name: &str) -> mqi::ConnectOptions {
-        mqi::ConnectOptions::new(name).library(crate::library()).ccdt_url(self.ccdt_url())
+        let options = mqi::ConnectOptions::new(name).library(crate::library()).ccdt_url(self.ccdt_url());
+        self.app_password.iter().fold(options, |options, password| options.user("app", password.as_str()))
     }
 
     /// The name to connect to: the group `*ANY_QM`, or the only queue manager outside a uniform cluster.
@@ -206,6 +216,32 @@ impl Cluster {
         });
     }
 
+    /// Runs an MQSC script on every queue manager, and on those added later. Returns what it left out.
+    ///
+    /// A script with a fault changes nothing.
+    pub fn mqsc(&self, script: &str) -> Result<Vec<Skipped>, MqscError> {
+        self.network.update(|world| world.mqsc(None, script))
+    }
+
+    /// Like [`mqsc`](Self::mqsc), on one queue manager.
+    #[track_caller]
+    pub fn mqsc_on(&self, name: &str, script: &str) -> Result<Vec<Skipped>, MqscError> {
+        self.with_member(name, |world, member| world.mqsc(Some(member), script))
+    }
+
+    /// Changes the time that each round trip takes, for open connections too.
+    pub fn set_latency(&self, round_trip: Duration) {
+        self.network.update(|world| world.set_latency(round_trip));
+    }
+
+    /// Gives the next `times` calls this fault, from whichever process they come.
+    ///
+    /// A verb, or the name of a queue or topic, narrows the calls. [`Verb::Put`] covers MQPUT1.
+    pub fn fail_next(&self, times: usize, fault: Fault, verb: Option<Verb>, object: Option<&str>) {
+        let injection = Injection { verb, object: object.map(str::to_owned), fault, times };
+        self.network.update(|world| world.injections.push(injection));
+    }
+
     /// Defines a queue, or replaces the attributes of an existing one and keeps its messages.
     #[track_caller]
     pub fn define_queue(&self, definition: QueueDefinition) {
@@ -291,8 +327,9 @@ impl Cluster {
         self.profile.intercept(Some(Arc::new(decide)));
     }
 
-    /// Lets every call pass again.
+    /// Lets every call pass again, those that [`fail_next`](Self::fail_next) was waiting for too.
     pub fn stop_intercepting(&self) {
+        self.network.update(|world| world.injections.clear());
         self.profile.intercept(None);
     }
 

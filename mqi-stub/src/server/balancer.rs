@@ -44,31 +44,6 @@ impl Balancer {
     }
 }
 
-/// The replies that a connection is owed: a plain count of puts less gets, with no matching of identifiers.
-#[derive(Default)]
-pub(super) struct Requests {
-    outstanding: usize,
-    latest_expiry: Option<Instant>,
-}
-
-impl Requests {
-    pub(super) fn note_put(&mut self, expires: Option<Instant>) {
-        if !self.awaits_reply() {
-            *self = Self::default();
-        }
-        self.outstanding += 1;
-        self.latest_expiry = self.latest_expiry.max(expires);
-    }
-
-    pub(super) fn note_get(&mut self) {
-        self.outstanding = self.outstanding.saturating_sub(1);
-    }
-
-    fn awaits_reply(&self) -> bool {
-        self.outstanding > 0 && self.latest_expiry.is_none_or(|expiry| Instant::now() < expiry)
-    }
-}
-
 /// The sessions of each instance on one member.
 pub(super) type Instances = BTreeMap<u64, Vec<SessionId>>;
 

@@ -6,19 +6,10 @@ use mqi::{Ccsid, Encoding, Format, Layout};
 use mqi_sys::*;
 
 use super::groups;
+use super::queue::AsPut;
 use crate::chain::Chain;
 use crate::reason::{Options, Reason, Result};
 use crate::wire::{Content, Get};
-
-/// A message's headers as they were put. MQ returns them byte for byte.
-#[derive(Clone)]
-pub(super) struct AsPut {
-    md: MQMD,
-    headers: Vec<u8>,
-    payload_length: usize,
-    /// How many of the message's properties, from the first, they hold.
-    properties: usize,
-}
 
 /// Moves the properties of a message being put out of its MQRFH2 headers.
 pub(super) fn absorb_properties(content: &mut Content) -> Result<Option<Box<AsPut>>> {

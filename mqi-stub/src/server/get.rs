@@ -5,12 +5,11 @@ use std::time::{Duration, Instant};
 use mqi_sys::*;
 
 use super::groups::{self, Successor};
-use super::open::INPUT;
 use super::queue::{Position, Queue};
 use super::unit::Work;
 use super::{QueueId, SessionId, World, convert};
 use crate::reason::{Options, Result, require};
-use crate::wire::{Content, Get, Got, Reply};
+use crate::wire::{Content, Get, Got, INPUT, Reply};
 
 const BROWSE: MQLONG = MQGMO_BROWSE_FIRST | MQGMO_BROWSE_NEXT | MQGMO_BROWSE_MSG_UNDER_CURSOR;
 const UNDER_CURSOR: MQLONG = MQGMO_MSG_UNDER_CURSOR | MQGMO_BROWSE_MSG_UNDER_CURSOR;

@@ -4,9 +4,10 @@ use std::net::SocketAddr;
 
 use mqi_sys::*;
 
-use super::{Attributes, COMMAND_QUEUE, DEAD_LETTER_QUEUE, Member, MemberId, SessionId, Settings, World};
+use super::{Member, MemberId, SessionId, World};
+use crate::catalog::Catalog;
 use crate::wire::{Notice, Reconnect};
-use crate::{ConnectionStatus, MemberStatus, QueueDefinition, State, Status};
+use crate::{ConnectionStatus, MemberStatus, State, Status};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Ending {
@@ -15,46 +16,27 @@ pub(crate) enum Ending {
     Reconnect,
 }
 
-/// The queues of IBM's developer container, and the one of IBM's uniform-cluster demo.
-pub(super) fn predefined_queues(settings: &Settings) -> Vec<Attributes> {
-    let mut queues = Vec::new();
-    let local = ["DEV.QUEUE.1", "DEV.QUEUE.2", "DEV.QUEUE.3", "SYSTEM.DEFAULT.LOCAL.QUEUE"];
-    queues.extend(local.into_iter().chain([DEAD_LETTER_QUEUE, COMMAND_QUEUE]).map(QueueDefinition::local));
-    let models = ["DEV.APP.MODEL.QUEUE", "SYSTEM.DEFAULT.MODEL.QUEUE"];
-    queues.extend(models.map(QueueDefinition::model));
-    let permanent_models = ["SYSTEM.DURABLE.MODEL.QUEUE", "SYSTEM.NDURABLE.MODEL.QUEUE"];
-    queues.extend(permanent_models.map(|name| QueueDefinition::permanent_model(name).max_depth(999_999_999)));
-    if settings.uniform {
-        queues.push(QueueDefinition::local("REQQ").cluster());
-    }
-    queues.into_iter().map(|queue| queue.max_length(settings.max_message_length).attributes).collect()
-}
-
 impl World {
     pub(super) fn add_member(&mut self, name: &str, address: SocketAddr) -> MemberId {
         let created = jiff::Timestamp::now().strftime("%Y-%m-%d_%H.%M.%S");
+        let identifier = format!("{name:.28}_{created}");
+        let mut catalog = self.template.clone();
+        catalog.queue_manager.set_text(MQCA_Q_MGR_NAME, name);
+        catalog.queue_manager.set_text(MQCA_Q_MGR_IDENTIFIER, &identifier);
         self.members.push(Member {
             name: name.to_owned(),
             address,
             state: State::Stopped,
             queues: Default::default(),
-            identifier: format!("{name:.28}_{created}"),
+            identifier,
+            catalog: Catalog::new(name),
             topics: Default::default(),
             silence: Default::default(),
             transmission_queue: Vec::new(),
         });
         let member = self.members.len() - 1;
-        for attributes in self.shared_definitions.clone() {
-            self.define(member, attributes);
-        }
+        self.adopt(member, catalog);
         member
-    }
-
-    pub(crate) fn define_everywhere(&mut self, attributes: Attributes) {
-        for member in 0..self.members.len() {
-            self.define(member, attributes.clone());
-        }
-        self.shared_definitions.push(attributes);
     }
 
     pub(super) fn sessions_on(&self, member: MemberId) -> Vec<SessionId> {

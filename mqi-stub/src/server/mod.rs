@@ -1,11 +1,13 @@
 //! The queue managers. All those of one cluster are one state machine, [`World`], behind one lock.
 
-mod attributes;
 mod balancer;
 mod command;
+mod configure;
 mod convert;
 mod get;
 mod groups;
+mod handle;
+mod injection;
 mod inquire;
 mod lifecycle;
 mod network;
@@ -14,7 +16,7 @@ mod put;
 mod queue;
 mod reports;
 mod routing;
-mod selector;
+mod security;
 mod session;
 mod topics;
 mod unit;
@@ -24,30 +26,34 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub(crate) use self::attributes::{Attributes, DEFAULT_MAX_MESSAGE_LENGTH, text_width};
 use self::balancer::Balancer;
+pub(crate) use self::injection::Injection;
 pub(crate) use self::lifecycle::Ending;
 use self::network::Link;
 pub(crate) use self::network::Network;
 use self::queue::Queue;
-use self::routing::Parcel;
 use self::session::Session;
 use self::topics::Topics;
+use self::unit::Parcel;
+use crate::attributes::DEFAULT_MAX_MESSAGE_LENGTH;
+use crate::catalog::Catalog;
 use crate::{Quirks, State};
 
 pub(crate) const CLUSTER_NAME: &str = "UNICLUSTER";
-const DEAD_LETTER_QUEUE: &str = "DEV.DEAD.LETTER.QUEUE";
 const COMMAND_QUEUE: &str = "SYSTEM.ADMIN.COMMAND.QUEUE";
 
 pub(crate) type MemberId = usize;
 type QueueId = u64;
 type SessionId = u32;
+type SubscriptionId = [u8; 24];
 
 #[derive(Clone)]
 pub(crate) struct Settings {
     pub uniform: bool,
     pub requires_credentials: bool,
     pub users: Vec<(String, String)>,
+    /// Each is a user and a group.
+    pub memberships: Vec<(String, String)>,
     pub tokens: Vec<String>,
     pub channels: Vec<String>,
     pub max_message_length: usize,
@@ -63,8 +69,9 @@ impl Default for Settings {
             uniform: false,
             requires_credentials: false,
             users: Vec::new(),
+            memberships: Vec::new(),
             tokens: Vec::new(),
-            channels: ["DEV.APP.SVRCONN", "DEV.ADMIN.SVRCONN", "SVRCONN.CHANNEL"].map(String::from).to_vec(),
+            channels: Vec::new(),
             max_message_length: DEFAULT_MAX_MESSAGE_LENGTH,
             max_uncommitted: 10_000,
             latency: Duration::ZERO,
@@ -80,6 +87,8 @@ pub(crate) struct Member {
     pub state: State,
     pub queues: BTreeMap<String, QueueId>,
     identifier: String,
+    /// Its queues and subscriptions are not in it.
+    catalog: Catalog,
     topics: Topics,
     silence: Arc<network::Silence>,
     /// Committed messages for queue managers that are down.
@@ -93,7 +102,8 @@ pub(crate) struct World {
     /// Rises with every change.
     pub revision: u64,
     /// What a member added later is given.
-    shared_definitions: Vec<Attributes>,
+    template: Catalog,
+    pub injections: Vec<Injection>,
     queues: HashMap<QueueId, Queue>,
     sessions: BTreeMap<SessionId, Session>,
     last_session: SessionId,
@@ -107,7 +117,8 @@ pub(crate) struct World {
 impl World {
     fn new(settings: Settings) -> Self {
         Self {
-            shared_definitions: lifecycle::predefined_queues(&settings),
+            template: configure::predefined(&settings),
+            injections: Vec::new(),
             settings,
             members: Vec::new(),
             balancer: Balancer::default(),
@@ -125,6 +136,11 @@ impl World {
     fn next_serial(&mut self) -> u64 {
         self.last_serial += 1;
         self.last_serial
+    }
+
+    /// A numeric attribute of the queue manager that the session is on.
+    fn limit(&self, session: SessionId, selector: mqi_sys::MQLONG) -> usize {
+        self.members[self.sessions[&session].member].catalog.queue_manager.integer(selector) as usize
     }
 
     pub(crate) fn member_named(&self, name: &str) -> Option<MemberId> {

@@ -214,6 +214,14 @@ fn converse(
     loop {
         let Envelope::<Request> { request, cut } = wire::receive(reader)?;
         link.silence.wait_out();
+        let injected = Cut::of(shared.world.lock().fault_for(session, &request));
+        let cut = match injected {
+            Ok(injected) => cut.or(injected),
+            Err(reason) => {
+                shared.update(|world| world.fail(session, request, reason));
+                continue;
+            }
+        };
         if let Some(Cut::During(delay)) = cut {
             shared.update(|world| world.sever(session));
             thread::sleep(delay);

@@ -1,73 +1,14 @@
 //! MQOPEN and MQCLOSE.
 
-use std::collections::HashMap;
-
 use mqi_sys::*;
 
-use super::groups::Successor;
-use super::queue::Position;
-use super::routing::Route;
-use super::selector::Selector;
-use super::topics::{self, SubscriptionId};
+use super::handle::{Handle, Object, Route};
 use super::{MemberId, QueueId, SessionId, World};
+use crate::attributes::{Attributes, Kind};
 use crate::field;
 use crate::reason::{Completion, Options, Result, not_modelled, require};
-use crate::wire::{Open, Opened, Reconnect};
-
-pub(super) const INPUT: MQLONG = MQOO_INPUT_AS_Q_DEF | MQOO_INPUT_SHARED | MQOO_INPUT_EXCLUSIVE;
-
-pub(super) struct Handle {
-    pub name: String,
-    pub options: MQLONG,
-    pub object: Object,
-    /// Whether this open created the queue.
-    pub created: bool,
-    pub cursor: Option<Position>,
-    /// The backout count of each message when this handle marked it. That a get removes the mark even
-    /// if it is backed out is unconfirmed.
-    pub marks: HashMap<Position, MQLONG>,
-    /// The descriptor of the last message got, for puts that pass its context on.
-    pub saved_context: Option<MQMD>,
-    pub selector: Selector,
-    /// Where puts, gets and browses stand in a group or a logical message.
-    pub next_put: Option<Successor>,
-    pub next_get: Option<Successor>,
-    pub next_browse: Option<Successor>,
-}
-
-#[derive(Clone)]
-pub(super) enum Object {
-    QueueManager,
-    Topic(String),
-    Subscription(SubscriptionId),
-    /// `named` is the first local definition on the way, which supplies defaults.
-    Queue {
-        named: Option<QueueId>,
-        route: Route,
-    },
-}
-
-impl Handle {
-    pub(super) fn new(name: &str, options: MQLONG, object: Object) -> Self {
-        Self {
-            name: name.to_owned(),
-            options,
-            object,
-            created: false,
-            cursor: None,
-            marks: HashMap::new(),
-            saved_context: None,
-            selector: Selector::default(),
-            next_put: None,
-            next_get: None,
-            next_browse: None,
-        }
-    }
-
-    pub(super) fn local_queue(&self) -> Option<QueueId> {
-        if let Object::Queue { route: Route::Local(queue), .. } = self.object { Some(queue) } else { None }
-    }
-}
+use crate::selector::Selector;
+use crate::wire::{INPUT, Open, Opened, Reconnect};
 
 impl World {
     pub(super) fn handle(&mut self, session: SessionId, handle: MQHOBJ) -> Result<&mut Handle> {
@@ -107,36 +48,55 @@ impl World {
                 require(open.name.is_empty() || open.name == *own_name, MQRC_UNKNOWN_OBJECT_NAME)?;
                 let allowed = MQOO_INQUIRE | MQOO_FAIL_IF_QUIESCING | MQOO_ALTERNATE_USER_AUTHORITY;
                 require(open.options.only(allowed), MQRC_OPTION_NOT_VALID_FOR_TYPE)?;
+                self.opener(session, open)?.on_queue_manager("INQ")?;
                 Ok(Handle::new(own_name, open.options, Object::QueueManager))
             }
-            MQOT_TOPIC => {
-                require(
-                    !open.options.has(INPUT | MQOO_BROWSE | MQOO_INQUIRE | MQOO_SET),
-                    MQRC_OPTION_NOT_VALID_FOR_TYPE,
-                )?;
-                let topic = topics::topic_string(&open.name, &open.topic_string)?;
-                Ok(Handle::new(&topic, open.options, Object::Topic(topic.clone())))
-            }
+            MQOT_TOPIC => self.resolve_topic(session, open, &open.name),
             MQOT_NAMELIST | MQOT_PROCESS => Err(not_modelled("namelists and processes")),
             _ => Err(MQRC_OBJECT_TYPE_ERROR),
         }
     }
 
+    fn resolve_topic(&self, session: SessionId, open: &Open, object: &str) -> Result<Handle> {
+        require(
+            !open.options.has(INPUT | MQOO_BROWSE | MQOO_INQUIRE | MQOO_SET),
+            MQRC_OPTION_NOT_VALID_FOR_TYPE,
+        )?;
+        let topic =
+            self.members[self.sessions[&session].member].catalog.topic_string(object, &open.topic_string)?;
+        self.opener(session, open)?.on_topic("PUB", &topic)?;
+        Ok(Handle::new(&topic, open.options, Object::Topic(topic.clone())))
+    }
+
     fn resolve_queue(&mut self, session: SessionId, open: &Open) -> Result<Handle> {
         let member = self.sessions[&session].member;
+        let local = self.queue_named(member, &open.name).filter(|_| open.queue_manager.is_empty());
+        if let Some(alias) =
+            local.filter(|id| self.queues[id].attributes.integer(MQIA_BASE_TYPE) == MQOT_TOPIC)
+        {
+            self.opener(session, open)?.to_open(local, &Route::Local(alias), open.options)?;
+            return self.resolve_topic(
+                session,
+                open,
+                self.queues[&alias].attributes.text(MQCA_BASE_OBJECT_NAME),
+            );
+        }
         let (named, route) = self.route(member, &open.queue_manager, &open.name)?;
+        self.opener(session, open)?.to_open(named, &route, open.options)?;
         match route {
             Route::Local(model) if self.queues[&model].queue_type() == MQQT_MODEL => {
                 require(named == Some(model), MQRC_ALIAS_BASE_Q_TYPE_ERROR)?;
+                self.opener(session, open)?.on("DSP", MQOT_Q, &open.name)?;
                 let id = self.create_dynamic_queue(member, model, &open.dynamic_name)?;
+                let owner = self.sessions[&session].user.clone();
                 let queue = self.queue(id)?;
-                queue.creator = Some(session);
+                (queue.creator, queue.owner) = (Some(session), Some(owner));
                 let object = Object::Queue { named: Some(id), route: Route::Local(id) };
                 return Ok(Handle { created: true, ..Handle::new(queue.name(), open.options, object) });
             }
             Route::Local(_) => {}
             Route::Cluster(_) => require(!open.options.has(INPUT | MQOO_BROWSE), MQRC_UNKNOWN_OBJECT_NAME)?,
-            Route::Remote { .. } => {
+            Route::Remote { .. } | Route::Transmit { .. } => {
                 let attributes = if named.is_some() { 0 } else { MQOO_INQUIRE | MQOO_SET };
                 require(!open.options.has(INPUT | MQOO_BROWSE | attributes), MQRC_OPTION_NOT_VALID_FOR_TYPE)?;
             }
@@ -158,7 +118,7 @@ impl World {
     }
 
     /// The definition whose default persistence, priority and so on apply to the object.
-    pub(super) fn defaults(&self, object: &Object) -> Option<&super::Attributes> {
+    pub(super) fn defaults(&self, object: &Object) -> Option<&Attributes> {
         let id = match object {
             Object::Queue { named: Some(id), .. } => *id,
             Object::Queue { route: Route::Cluster(name), .. } => *self.cluster_instances(name).first()?,
@@ -179,9 +139,9 @@ impl World {
         };
         require(field::is_object_name(&name), MQRC_DYNAMIC_Q_NAME_ERROR)?;
         require(self.queue_named(member, &name).is_none(), MQRC_OBJECT_ALREADY_EXISTS)?;
-        let mut attributes = self.queue(model)?.attributes.clone();
-        attributes.set_text(MQCA_Q_NAME, &name);
-        attributes.set_integer(MQIA_Q_TYPE, MQQT_LOCAL);
+        let model = &self.queue(model)?.attributes;
+        let mut attributes = Attributes::like(Kind::Local, &name, model);
+        attributes.set_integer(MQIA_DEFINITION_TYPE, model.integer(MQIA_DEFINITION_TYPE));
         Ok(self.define(member, attributes))
     }
 
@@ -214,6 +174,9 @@ impl World {
                 (MQOT_Q, self.queues.get(id).map_or("", |queue| queue.name()).to_owned(), here)
             }
             Object::Queue { route: Route::Cluster(name), .. } => (MQOT_Q, name.clone(), String::new()),
+            Object::Queue { route: Route::Transmit { queue, queue_manager, .. }, .. } => {
+                (MQOT_Q, queue.clone(), queue_manager.clone())
+            }
             Object::Queue { route: Route::Remote { member, queue }, .. } => {
                 (MQOT_Q, queue.clone(), self.members[*member].name.clone())
             }
@@ -225,7 +188,7 @@ impl World {
             resolved_type,
             resolved_name,
             resolved_queue_manager,
-            persistent_by_default: is(MQIA_DEF_PERSISTENCE, MQPER_PERSISTENT),
+            persistent_by_default: self.put_defaults(member, &handle.object).0 == MQPER_PERSISTENT,
             asynchronous_by_default: is(MQIA_DEF_PUT_RESPONSE_TYPE, MQPRT_ASYNC_RESPONSE),
             reads_ahead_by_default: is(MQIA_DEF_READ_AHEAD, MQREADA_YES),
         }
@@ -245,8 +208,9 @@ impl World {
         if options.has(MQCO_DELETE | MQCO_DELETE_PURGE) {
             let created = handle.created;
             let id = handle.local_queue().ok_or(MQRC_OPTION_NOT_VALID_FOR_TYPE)?;
-            if let Ok(queue) = self.queue(id) {
+            if let Some(queue) = self.queues.get(&id) {
                 if queue.attributes.integer(MQIA_DEFINITION_TYPE) == MQQDT_PERMANENT_DYNAMIC {
+                    self.caller_of(session).on("DLT", MQOT_Q, queue.name())?;
                     require(queue.uncommitted_puts + queue.uncommitted_gets == 0, MQRC_Q_NOT_EMPTY)?;
                     require(options.has(MQCO_DELETE_PURGE) || queue.depth() == 0, MQRC_Q_NOT_EMPTY)?;
                     self.delete_queue(id);

@@ -2,21 +2,13 @@
 
 use mqi_sys::*;
 
-use super::convert::AsPut;
 use super::groups::{self, Successor};
-use super::open::{Handle, Object};
-use super::queue::Message;
-use super::routing::Route;
-use super::{SessionId, World, convert};
+use super::handle::{Handle, Object, Route};
+use super::queue::{AsPut, Message};
+use super::{MemberId, SessionId, World, convert};
 use crate::field;
 use crate::reason::{Options, Result, require};
-use crate::wire::{Accepted, Content, Opened, Put, PutTarget};
-
-/// PutDate and PutTime for this moment.
-pub(super) fn date_and_time() -> ([u8; 8], [u8; 8]) {
-    let now = jiff::Timestamp::now().strftime("%Y%m%d%H%M%S%3f").to_string();
-    (field::padded(&now[..8]), field::padded(&now[8..]))
-}
+use crate::wire::{Accepted, Content, Open, Opened, Put, PutTarget};
 
 fn copy_identity(to: &mut MQMD, from: &MQMD) {
     to.UserIdentifier = from.UserIdentifier;
@@ -31,7 +23,7 @@ fn copy_origin(to: &mut MQMD, from: &MQMD) {
 
 /// A descriptor with the context that a put gets by default.
 pub(super) fn default_context(user: &str, application_type: MQLONG, application: &str) -> MQMD {
-    let (date, time) = date_and_time();
+    let (date, time) = field::date_and_time();
     MQMD {
         UserIdentifier: field::padded(user),
         ApplIdentityData: field::padded(""),
@@ -61,14 +53,15 @@ const CONTEXT_RIGHTS: [(MQLONG, MQLONG, MQLONG); 4] = [
 ];
 
 impl World {
-    pub(super) fn put_asynchronously(&mut self, id: SessionId, put: Put) {
+    /// `allowed` is an error if a fault refuses the put.
+    pub(super) fn put_asynchronously(&mut self, id: SessionId, put: Put, allowed: Result<()>) {
         // The failure of a non-persistent message leaves the commit alone, and only MQSTAT tells of it.
         let spoils = put.options.has(MQPMO_SYNCPOINT) && self.is_persistent(id, &put);
         let object = match &put.target {
             PutTarget::Handle(handle) => self.handle(id, *handle).map(|h| h.name.clone()).unwrap_or_default(),
             PutTarget::Once(open) => open.name.clone(),
         };
-        let result = self.put(id, put);
+        let result = allowed.and_then(|()| self.put(id, put));
         let session = self.session(id);
         match result {
             Ok(_) => session.async_status.successes += 1,
@@ -83,8 +76,7 @@ impl World {
     fn is_persistent(&mut self, session: SessionId, put: &Put) -> bool {
         match put.content.md.Persistence {
             MQPER_PERSISTENCE_AS_Q_DEF => self.put_target(session, put).is_ok_and(|handle| {
-                let defaults = self.defaults(&handle.object);
-                defaults.is_some_and(|queue| queue.integer(MQIA_DEF_PERSISTENCE) == MQPER_PERSISTENT)
+                self.put_defaults(self.sessions[&session].member, &handle.object).0 == MQPER_PERSISTENT
             }),
             stated => stated == MQPER_PERSISTENT,
         }
@@ -98,7 +90,10 @@ impl World {
         if syncpoint {
             self.check_room_in_unit(session)?;
         }
-        require(put.content.body.len() <= self.settings.max_message_length, MQRC_MSG_TOO_BIG_FOR_Q_MGR)?;
+        require(
+            put.content.body.len() <= self.limit(session, MQIA_MAX_MSG_LENGTH),
+            MQRC_MSG_TOO_BIG_FOR_Q_MGR,
+        )?;
         self.set_context(session, &mut put)?;
         let logical_order = put.options.has(MQPMO_LOGICAL_ORDER);
         let serial = self.next_serial();
@@ -172,7 +167,16 @@ impl World {
                 })
             }
             PutTarget::Once(open) => {
-                let handle = self.resolve(session, open)?;
+                // MQPUT1's own options for context and user have the values of the open options that they need.
+                let implied = MQPMO_PASS_IDENTITY_CONTEXT
+                    | MQPMO_PASS_ALL_CONTEXT
+                    | MQPMO_SET_IDENTITY_CONTEXT
+                    | MQPMO_SET_ALL_CONTEXT
+                    | MQPMO_ALTERNATE_USER_AUTHORITY;
+                let handle = self.resolve(
+                    session,
+                    &Open { options: open.options | put.options & implied, ..open.clone() },
+                )?;
                 if let Some(queue) = handle.local_queue().filter(|_| handle.created) {
                     self.delete_queue(queue);
                     return Err(MQRC_Q_TYPE_ERROR);
@@ -188,7 +192,7 @@ impl World {
             let (date, time) = (field::padded(""), field::padded(""));
             MQMD { PutDate: date, PutTime: time, ..default_context("", MQAT_NO_CONTEXT, "") }
         } else {
-            default_context(session.user(), MQAT_DEFAULT, &session.client.application)
+            default_context(&session.user, MQAT_DEFAULT, &session.client.application)
         };
         let source = if put.options.has(MQPMO_PASS_IDENTITY_CONTEXT | MQPMO_PASS_ALL_CONTEXT) {
             let input = session.handles.get(&put.context).filter(|h| h.options.has(MQOO_SAVE_ALL_CONTEXT));
@@ -204,16 +208,34 @@ impl World {
         Ok(())
     }
 
+    /// The object's default persistence and priority, and whether it takes messages.
+    pub(super) fn put_defaults(&self, member: MemberId, object: &Object) -> (MQLONG, MQLONG, bool) {
+        if let Object::Topic(topic) = object {
+            let inherited =
+                |selector, as_parent| self.members[member].catalog.inherited(topic, selector, as_parent);
+            return (
+                inherited(MQIA_TOPIC_DEF_PERSISTENCE, MQPER_PERSISTENCE_AS_PARENT),
+                inherited(MQIA_DEF_PRIORITY, MQPRI_PRIORITY_AS_PARENT),
+                inherited(MQIA_INHIBIT_PUB, MQTA_PUB_AS_PARENT) != MQTA_PUB_INHIBITED,
+            );
+        }
+        let default = |selector| self.defaults(object).map_or(0, |queue| queue.integer(selector));
+        (
+            default(MQIA_DEF_PERSISTENCE),
+            default(MQIA_DEF_PRIORITY),
+            default(MQIA_INHIBIT_PUT) == MQQA_PUT_ALLOWED,
+        )
+    }
+
     /// Fills in what the stored message has and the putter's own descriptor does not get back.
     fn complete_descriptor(&self, session: SessionId, object: &Object, md: &mut MQMD) -> Result<()> {
-        let defaults = self.defaults(object);
-        let default = |selector| defaults.map_or(0, |queue| queue.integer(selector));
-        require(default(MQIA_INHIBIT_PUT) == MQQA_PUT_ALLOWED, MQRC_PUT_INHIBITED)?;
+        let (persistence, priority, allowed) = self.put_defaults(self.sessions[&session].member, object);
+        require(allowed, MQRC_PUT_INHIBITED)?;
         if md.Persistence == MQPER_PERSISTENCE_AS_Q_DEF {
-            md.Persistence = default(MQIA_DEF_PERSISTENCE);
+            md.Persistence = persistence;
         }
         if md.Priority == MQPRI_PRIORITY_AS_Q_DEF {
-            md.Priority = default(MQIA_DEF_PRIORITY);
+            md.Priority = priority;
         }
         let mut reply_queue_manager = field::text(&md.ReplyToQMgr);
         if reply_queue_manager.is_empty() {

@@ -7,15 +7,25 @@ use std::time::{Duration, Instant};
 
 use mqi_sys::*;
 
-use super::convert::AsPut;
-use super::{Attributes, MemberId, QueueId, SessionId, World};
+use super::{MemberId, QueueId, SessionId, World};
 use crate::StoredMessage;
+use crate::attributes::Attributes;
 use crate::reason::{Result, require};
 use crate::wire::Content;
 
 /// A message's place in delivery order: priority, then time of put.
 pub(super) type Position = (Reverse<MQLONG>, u64);
 type Index = BTreeSet<([u8; 24], Position)>;
+
+/// A message's headers as they were put. MQ returns them byte for byte.
+#[derive(Clone)]
+pub(super) struct AsPut {
+    pub md: MQMD,
+    pub headers: Vec<u8>,
+    pub payload_length: usize,
+    /// How many of the message's properties, from the first, they hold.
+    pub properties: usize,
+}
 
 #[derive(Clone)]
 pub(crate) struct Message {
@@ -67,6 +77,8 @@ pub(crate) struct Queue {
     pub(super) abandoned: bool,
     /// The session whose open created this dynamic queue.
     pub(super) creator: Option<SessionId>,
+    /// The user who created it, and so holds every authority on it.
+    pub(super) owner: Option<String>,
     pub(super) waiters: VecDeque<SessionId>,
     messages: BTreeMap<Position, Message>,
     by_message_id: Index,
@@ -198,6 +210,7 @@ impl World {
             exclusive: false,
             abandoned: false,
             creator: None,
+            owner: None,
             waiters: VecDeque::new(),
             messages: BTreeMap::new(),
             by_message_id: Index::new(),

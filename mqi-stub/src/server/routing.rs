@@ -2,29 +2,12 @@
 
 use mqi_sys::*;
 
+use super::handle::Route;
 use super::queue::Message;
-use super::unit::Work;
-use super::{DEAD_LETTER_QUEUE, MemberId, QueueId, World};
+use super::unit::{Parcel, Work};
+use super::{MemberId, QueueId, World};
 use crate::reason::{Options, Reason, Result, explain, require};
-use crate::{State, field};
-
-#[derive(Clone)]
-pub(super) enum Route {
-    Local(QueueId),
-    Remote {
-        member: MemberId,
-        queue: String,
-    },
-    /// A cluster queue with no local instance.
-    Cluster(String),
-}
-
-/// A message on its way to another queue manager.
-pub(super) struct Parcel {
-    pub member: MemberId,
-    pub queue: String,
-    pub message: Message,
-}
+use crate::{State, field, wire};
 
 impl World {
     /// Resolves a name as MQOPEN does. Also returns the local definition of that name, if any.
@@ -35,8 +18,18 @@ impl World {
         name: &str,
     ) -> Result<(Option<QueueId>, Route)> {
         if !queue_manager.is_empty() && queue_manager != self.members[from].name {
-            let member = self.member_named(queue_manager).ok_or(MQRC_UNKNOWN_REMOTE_Q_MGR)?;
-            return Ok((None, Route::Remote { member, queue: name.to_owned() }));
+            // A remote queue with no queue name is an alias for a queue manager.
+            let alias = self.queue_named(from, queue_manager).map(|id| &self.queues[&id].attributes);
+            let alias = alias.filter(|alias| {
+                alias.get(MQCA_REMOTE_Q_NAME).is_some() && alias.text(MQCA_REMOTE_Q_NAME).is_empty()
+            });
+            let (target, via) = alias.map_or((queue_manager, ""), |alias| {
+                (alias.text(MQCA_REMOTE_Q_MGR_NAME), alias.text(MQCA_XMIT_Q_NAME))
+            });
+            if target.is_empty() || target == self.members[from].name {
+                return self.route(from, &self.members[from].name, name);
+            }
+            return Ok((None, self.route_away(from, target, name, via)?));
         }
         let Some(id) = self.queue_named(from, name) else {
             let in_cluster = queue_manager.is_empty() && !self.cluster_instances(name).is_empty();
@@ -52,13 +45,35 @@ impl World {
                 self.route(from, "", base).map_err(|_| MQRC_UNKNOWN_ALIAS_BASE_Q)?.1
             }
             MQQT_REMOTE => {
-                let member = self.member_named(attributes.text(MQCA_REMOTE_Q_MGR_NAME));
-                let member = member.filter(|&member| member != from).ok_or(MQRC_UNKNOWN_REMOTE_Q_MGR)?;
-                Route::Remote { member, queue: attributes.text(MQCA_REMOTE_Q_NAME).to_owned() }
+                let [queue_manager, queue, via] =
+                    [MQCA_REMOTE_Q_MGR_NAME, MQCA_REMOTE_Q_NAME, MQCA_XMIT_Q_NAME]
+                        .map(|id| attributes.text(id));
+                require(queue_manager != self.members[from].name, MQRC_UNKNOWN_REMOTE_Q_MGR)?;
+                self.route_away(from, queue_manager, queue, via)?
             }
             _ => Route::Local(id),
         };
         Ok((Some(id), route))
+    }
+
+    /// The stub's own queue managers reach each other with no channel defined.
+    fn route_away(&self, from: MemberId, queue_manager: &str, queue: &str, via: &str) -> Result<Route> {
+        if let Some(member) = self.member_named(queue_manager) {
+            return Ok(Route::Remote { member, queue: queue.to_owned() });
+        }
+        let default = self.members[from].catalog.queue_manager.text(MQCA_DEF_XMIT_Q_NAME);
+        let via = match via {
+            "" => self
+                .queue_named(from, queue_manager)
+                .or(self.queue_named(from, default))
+                .ok_or(MQRC_UNKNOWN_REMOTE_Q_MGR)?,
+            named => self.queue_named(from, named).ok_or(MQRC_UNKNOWN_XMIT_Q)?,
+        };
+        require(
+            self.queues[&via].attributes.integer(MQIA_USAGE) == MQUS_TRANSMISSION,
+            MQRC_XMIT_Q_USAGE_ERROR,
+        )?;
+        Ok(Route::Transmit { via, queue: queue.to_owned(), queue_manager: queue_manager.to_owned() })
     }
 
     pub(super) fn cluster_instances(&self, name: &str) -> Vec<QueueId> {
@@ -68,7 +83,7 @@ impl World {
     }
 
     /// Checks that the route takes the message, and returns the work that puts it there.
-    pub(super) fn address(&mut self, route: &Route, message: Message) -> Result<Work> {
+    pub(super) fn address(&mut self, route: &Route, mut message: Message) -> Result<Work> {
         let serial = self.next_serial();
         let (member, queue) = match route {
             Route::Local(id) => {
@@ -76,6 +91,21 @@ impl World {
                 require(queue.queue_type() == MQQT_LOCAL, MQRC_Q_TYPE_ERROR)?;
                 queue.check_room(&message)?;
                 return Ok(Work::Put(*id, queue.position_for(&message, serial), message));
+            }
+            Route::Transmit { via, queue, queue_manager } => {
+                let md = &mut message.content.md;
+                let header = [
+                    &MQXQH_STRUC_ID[..],
+                    &MQXQH_VERSION_1.to_ne_bytes(),
+                    &field::padded::<48>(queue),
+                    &field::padded::<48>(queue_manager),
+                    &wire::descriptor::bytes(&MQMD { Version: MQMD_VERSION_1, ..*md })[..size_of::<MQMD1>()],
+                ]
+                .concat();
+                (md.Format, md.CorrelId, md.Report) = (MQFMT_XMIT_Q_HEADER, md.MsgId, MQRO_NONE);
+                (md.Encoding, md.CodedCharSetId, message.as_put) = (MQENC_NATIVE, field::UTF_8, None);
+                message.content.body.splice(..0, header);
+                return self.address(&Route::Local(*via), message);
             }
             Route::Remote { member, queue } => (*member, queue),
             Route::Cluster(name) => (self.choose_instance(name)?, name),
@@ -144,7 +174,7 @@ impl World {
         if md.Report.has(MQRO_DISCARD_MSG) {
             return;
         }
-        let (date, time) = super::put::date_and_time();
+        let (date, time) = field::date_and_time();
         let header = [
             &MQDLH_STRUC_ID[..],
             &MQDLH_VERSION_1.to_ne_bytes(),
@@ -164,7 +194,9 @@ impl World {
             (MQFMT_DEAD_LETTER_HEADER, MQENC_NATIVE, crate::field::UTF_8);
         message.content.body.splice(..0, header);
         message.as_put = None;
-        if let Err(failure) = self.try_deliver(member, "", DEAD_LETTER_QUEUE, message) {
+        let dead_letters =
+            self.members[member].catalog.queue_manager.text(MQCA_DEAD_LETTER_Q_NAME).to_owned();
+        if let Err(failure) = self.try_deliver(member, "", &dead_letters, message) {
             explain(
                 failure,
                 format_args!("a message for {queue} is lost: the dead-letter queue refused it too"),

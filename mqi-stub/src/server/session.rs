@@ -6,20 +6,20 @@ use std::time::Instant;
 
 use mqi_sys::*;
 
-use super::balancer::Requests;
+use super::handle::Handle;
 use super::network::{Link, Outgoing};
-use super::open::Handle;
 use super::unit::Unit;
 use super::{MemberId, SessionId, World};
-use crate::State;
+use crate::attributes::Kind;
 use crate::reason::{Options, Result, require};
-use crate::wire::{
-    self, AsyncStatus, Credentials, Cut, Get, Hello, Notice, Refusal, Reply, Request, Welcome,
-};
+use crate::wire::{self, AsyncStatus, Cut, Get, Hello, Notice, Refusal, Reply, Request, Welcome};
+use crate::{State, Verb};
 
 pub(super) struct Session {
     pub member: MemberId,
     pub client: Hello,
+    /// Whose authority it has.
+    pub user: String,
     pub handles: BTreeMap<MQHOBJ, Handle>,
     pub unit: Unit,
     /// The gets that are waiting. The first that can end is answered, and the rest are dropped.
@@ -35,9 +35,28 @@ pub(super) struct Session {
     pub link: Arc<Link>,
 }
 
-impl Session {
-    pub(super) fn user(&self) -> &str {
-        if let Credentials::Password { user, .. } = &self.client.credentials { user } else { "app" }
+/// The replies that a connection is owed: a plain count of puts less gets, with no matching of identifiers.
+#[derive(Default)]
+pub(super) struct Requests {
+    outstanding: usize,
+    latest_expiry: Option<Instant>,
+}
+
+impl Requests {
+    pub(super) fn note_put(&mut self, expires: Option<Instant>) {
+        if !self.awaits_reply() {
+            *self = Self::default();
+        }
+        self.outstanding += 1;
+        self.latest_expiry = self.latest_expiry.max(expires);
+    }
+
+    pub(super) fn note_get(&mut self) {
+        self.outstanding = self.outstanding.saturating_sub(1);
+    }
+
+    pub(super) fn awaits_reply(&self) -> bool {
+        self.outstanding > 0 && self.latest_expiry.is_none_or(|expiry| Instant::now() < expiry)
     }
 }
 
@@ -59,7 +78,9 @@ impl World {
         mut client: Hello,
         link: &Arc<Link>,
     ) -> Result<Welcome, Refusal> {
-        self.check_admission(member, &client).map_err(Refusal::Connection)?;
+        let user = self.check_admission(member, &client).map_err(Refusal::Connection)?;
+        let channel = self.members[member].catalog.get(Kind::Channel, &client.channel);
+        let channel_limit = channel.map_or(0, |channel| channel.integer(pcf::MQIACH_MAX_MSG_LENGTH) as usize);
         self.last_session += 1;
         let id = self.last_session;
         let restore = std::mem::take(&mut client.restore);
@@ -67,6 +88,7 @@ impl World {
         let session = Session {
             member,
             client,
+            user,
             handles: BTreeMap::new(),
             unit: Unit::default(),
             waiting: Vec::new(),
@@ -86,7 +108,12 @@ impl World {
             name: self.members[member].name.clone(),
             identifier: self.members[member].identifier.clone(),
             session: id,
-            max_message_length: self.settings.max_message_length,
+            max_message_length: if channel_limit == 0 {
+                self.limit(id, MQIA_MAX_MSG_LENGTH)
+            } else {
+                channel_limit
+            },
+            max_handles: self.limit(id, MQIA_MAX_HANDLES),
             latency: self.settings.latency,
         })
     }
@@ -102,29 +129,26 @@ impl World {
         result.map_err(|reason| Refusal::Restore { object, reason })
     }
 
-    fn check_admission(&self, member: MemberId, client: &Hello) -> Result<()> {
-        let (member, settings) = (&self.members[member], &self.settings);
+    /// Returns the connection's user.
+    fn check_admission(&mut self, id: MemberId, client: &Hello) -> Result<String> {
+        let member = &self.members[id];
         match member.state {
             State::Running => {}
             State::Quiescing => return Err(MQRC_Q_MGR_QUIESCING),
             State::Standby => return Err(MQRC_STANDBY_Q_MGR),
             State::Stopped => return Err(MQRC_HOST_NOT_AVAILABLE),
         }
-        require(settings.channels.contains(&client.channel), MQRC_UNKNOWN_CHANNEL_NAME)?;
+        require(member.catalog.get(Kind::Channel, &client.channel).is_some(), MQRC_UNKNOWN_CHANNEL_NAME)?;
         require(
             client.required_name.as_ref().is_none_or(|name| *name == member.name),
             MQRC_Q_MGR_NAME_ERROR,
         )?;
         let same = client.required_identifier.as_ref().is_none_or(|id| *id == member.identifier);
         require(same, MQRC_RECONNECT_QMID_MISMATCH)?;
-        let known = match &client.credentials {
-            Credentials::None => false,
-            Credentials::Password { user, password } => {
-                settings.users.iter().any(|known| (&known.0, &known.1) == (user, password))
-            }
-            Credentials::Token(token) => settings.tokens.contains(token),
-        };
-        require(known || !settings.requires_credentials, MQRC_NOT_AUTHORIZED)
+        if Cut::of(self.next_fault(Verb::Connect, &member.name.clone()))?.is_some() {
+            return Err(MQRC_CONNECTION_BROKEN);
+        }
+        self.authenticate(id, client)
     }
 
     /// Returns the time at which a get that now waits must give up.
@@ -136,7 +160,7 @@ impl World {
             Request::Open(handle, open) => self.open(id, handle, &open).map(Reply::Opened),
             Request::Close(handle, options) => self.close(id, handle, options).map(Reply::Warning),
             Request::Put(put) if put.asynchronous => {
-                self.put_asynchronously(id, *put);
+                self.put_asynchronously(id, *put, Ok(()));
                 if cut.is_some() {
                     self.end_session(id, None);
                 }

@@ -5,18 +5,17 @@ use std::time::Instant;
 
 use mqi_sys::*;
 
-use super::open::{Handle, Object};
+use super::handle::{Handle, Object, Route};
 use super::queue::Message;
-use super::routing::Route;
-use super::selector::{self, Selector, Wildcard};
 use super::unit::Work;
-use super::{MemberId, SessionId, World};
+use super::{MemberId, SessionId, SubscriptionId, World};
+use crate::attributes::{Attributes, Kind};
+use crate::pattern::{self, Wildcard};
 use crate::property::Property;
 use crate::reason::{Options, Reason, Result, require};
+use crate::selector::Selector;
 use crate::wire::{Subscribe, Subscribed};
 use crate::{PropertyValue, field};
-
-pub(super) type SubscriptionId = [u8; 24];
 
 #[derive(Default)]
 pub(super) struct Topics {
@@ -36,6 +35,8 @@ pub(super) struct Subscription {
     pub selector_text: String,
     /// The session that has it open.
     pub owner: Option<SessionId>,
+    /// As it was created, for MQSC to start from.
+    pub attributes: Attributes,
     selector: Selector,
     priority: MQLONG,
     expires: Option<Instant>,
@@ -49,33 +50,19 @@ const LASTING_OPTIONS: MQLONG = MQSO_DURABLE
     | MQSO_WILDCARD_TOPIC
     | MQSO_SET_CORREL_ID;
 
-/// Joins the string of a topic object to the application's own.
-pub(super) fn topic_string(object: &str, string: &str) -> Result<String> {
-    let base = match object {
-        "" => return require(!string.is_empty(), MQRC_UNKNOWN_OBJECT_NAME).map(|()| string.to_owned()),
-        "SYSTEM.BASE.TOPIC" | "SYSTEM.DEFAULT.TOPIC" => "",
-        "DEV.BASE.TOPIC" => "dev/",
-        _ => return Err(MQRC_UNKNOWN_OBJECT_NAME),
-    };
-    let topic = if base.is_empty() || string.is_empty() {
-        [base, string].concat()
-    } else {
-        format!("{base}/{string}")
-    };
-    require(!topic.is_empty(), MQRC_TOPIC_STRING_ERROR).map(|()| topic)
-}
+/// Each attribute of a subscription, and the value of it that stands for an option of MQSUB.
+pub(super) const SUBSCRIPTION_OPTIONS: [(MQLONG, MQLONG, MQLONG); 3] = [
+    (pcf::MQIACF_DESTINATION_CLASS, MQDC_MANAGED, MQSO_MANAGED),
+    (pcf::MQIACF_REQUEST_ONLY, MQRU_PUBLISH_ON_REQUEST, MQSO_PUBLICATIONS_ON_REQUEST),
+    (pcf::MQIACF_WILDCARD_SCHEMA, MQWS_CHAR, MQSO_WILDCARD_CHAR),
+];
 
 impl Subscription {
     fn covers(&self, topic: &str) -> bool {
         if !self.options.has(MQSO_WILDCARD_CHAR) {
             let (levels, pattern): (Vec<_>, Vec<_>) =
                 (topic.split('/').collect(), self.topic.split('/').collect());
-            return selector::matches_pattern(
-                &levels,
-                &pattern,
-                |&p| p == "#",
-                |&level, &p| p == "+" || p == level,
-            );
+            return pattern::matches(&levels, &pattern, |&p| p == "#", |&level, &p| p == "+" || p == level);
         }
         let mut characters = self.topic.chars();
         let pattern = std::iter::from_fn(|| match characters.next()? {
@@ -84,7 +71,7 @@ impl Subscription {
             '?' => Some(Wildcard::One),
             c => Some(Wildcard::Exactly(c)),
         });
-        selector::is_like(topic, &pattern.collect::<Vec<_>>())
+        pattern::is_like(topic, &pattern.collect::<Vec<_>>())
     }
 }
 
@@ -105,10 +92,10 @@ impl World {
         self.check_quiescing(session, request.options)?;
         let member = self.sessions[&session].member;
         self.expire_subscriptions(member);
+        self.check_subscriber(session, request)?;
         let (id, created) = match self.subscription_named(member, &request.name) {
             Some(id) => (self.resume(member, id, request).map(|()| id)?, false),
-            None if request.options.has(MQSO_CREATE) => (self.create_subscription(member, request)?, true),
-            None => return Err(MQRC_NO_SUBSCRIPTION),
+            None => (self.create_subscription(member, request)?, true),
         };
         self.subscription(member, id)?.owner = Some(session);
         let Subscription { topic, options, destination, correlation_id, user_data, .. } =
@@ -128,8 +115,29 @@ impl World {
         Ok(Subscribed { topic, options, correlation_id, user_data, queue })
     }
 
+    fn check_subscriber(&self, session: SessionId, request: &Subscribe) -> Result<()> {
+        let (member, caller) = (self.sessions[&session].member, self.caller_of(session));
+        let (catalog, subscriptions) =
+            (&self.members[member].catalog, &self.members[member].topics.subscriptions);
+        let (topic, any_of) = match self.subscription_named(member, &request.name) {
+            Some(id) => (subscriptions[&id].topic.clone(), "SUB RESUME"),
+            None if !request.options.has(MQSO_CREATE) => return Err(MQRC_NO_SUBSCRIPTION),
+            None => (catalog.topic_string(&request.topic_object, &request.topic_string)?, "SUB"),
+        };
+        caller.on_topic(any_of, &topic)?;
+        request.destination.as_ref().map_or(Ok(()), |queue| caller.on("PUT", MQOT_Q, queue))?;
+        let inhibited = catalog.inherited(&topic, MQIA_INHIBIT_SUB, MQTA_SUB_AS_PARENT) == MQTA_SUB_INHIBITED;
+        require(!inhibited, MQRC_SUB_INHIBITED)?;
+        let durability = catalog.inherited(&topic, MQIA_DURABLE_SUB, MQSUB_DURABLE_AS_PARENT);
+        require(
+            !request.options.has(MQSO_DURABLE) || durability != MQSUB_DURABLE_INHIBITED,
+            MQRC_DURABILITY_NOT_ALLOWED,
+        )
+    }
+
     fn resume(&mut self, member: MemberId, id: SubscriptionId, request: &Subscribe) -> Result<()> {
         require(request.options.has(MQSO_RESUME | MQSO_ALTER), MQRC_SUB_ALREADY_EXISTS)?;
+        let topic = self.members[member].catalog.topic_string(&request.topic_object, &request.topic_string);
         let subscription = self.subscription(member, id)?;
         require(subscription.owner.is_none(), MQRC_SUBSCRIPTION_IN_USE)?;
         let same_destination =
@@ -140,7 +148,6 @@ impl World {
         let changes = |option| (request.options ^ subscription.options).has(option);
         require(!changes(MQSO_DURABLE), MQRC_DURABILITY_NOT_ALTERABLE)?;
         require(!changes(MQSO_MANAGED), MQRC_DEST_CLASS_NOT_ALTERABLE)?;
-        let topic = topic_string(&request.topic_object, &request.topic_string);
         require(
             topic.is_err() || topic.is_ok_and(|topic| topic == subscription.topic),
             MQRC_TOPIC_NOT_ALTERABLE,
@@ -161,14 +168,25 @@ impl World {
         member: MemberId,
         request: &Subscribe,
     ) -> Result<SubscriptionId> {
-        let topic = topic_string(&request.topic_object, &request.topic_string)?;
-        let selector = Selector::parse(&request.selector, self.settings.quirks)?;
+        let catalog = &self.members[member].catalog;
+        let topic = catalog.topic_string(&request.topic_object, &request.topic_string)?;
+        // MQ would hand a selector that it cannot read to an extended provider, and there is none.
+        let selector = Selector::parse(&request.selector, self.settings.quirks)
+            .map_err(|_| MQRC_SELECTION_NOT_AVAILABLE)?;
         let durable = request.options.has(MQSO_DURABLE);
-        let destination = if request.options.has(MQSO_MANAGED) {
-            let kind = if durable { "DURABLE" } else { "NDURABLE" };
-            let model = self
-                .queue_named(member, &format!("SYSTEM.{kind}.MODEL.QUEUE"))
-                .ok_or(MQRC_UNKNOWN_OBJECT_NAME)?;
+        let destination = if request.options.has(MQSO_MANAGED) && request.destination.is_none() {
+            let (kind, setting) = if durable {
+                ("DURABLE", MQCA_MODEL_DURABLE_Q)
+            } else {
+                ("NDURABLE", MQCA_MODEL_NON_DURABLE_Q)
+            };
+            let model = catalog
+                .above(&topic)
+                .into_iter()
+                .map(|object| object.text(setting))
+                .find(|name| !name.is_empty());
+            let model =
+                model.and_then(|name| self.queue_named(member, name)).ok_or(MQRC_UNKNOWN_OBJECT_NAME)?;
             let queue = self.create_dynamic_queue(member, model, &format!("SYSTEM.MANAGED.{kind}.*"))?;
             self.queue(queue)?.name().to_owned()
         } else {
@@ -180,7 +198,22 @@ impl World {
         };
         let serial = self.next_serial();
         let id = field::identifier(&self.members[member].name, serial);
+        let mut attributes = Attributes::new(Kind::Subscription, &request.name);
+        for (selector, text) in [
+            (MQCA_TOPIC_STRING, &topic),
+            (pcf::MQCACF_DESTINATION, &destination),
+            (pcf::MQCACF_SUB_SELECTOR, &request.selector),
+            (pcf::MQCACF_SUB_USER_DATA, &request.user_data),
+        ] {
+            attributes.set_text(selector, text);
+        }
+        attributes.set_integer(pcf::MQIACF_PUB_PRIORITY, request.priority);
+        for (selector, value, _) in SUBSCRIPTION_OPTIONS.into_iter().filter(|row| request.options.has(row.2))
+        {
+            attributes.set_integer(selector, value);
+        }
         let subscription = Subscription {
+            attributes,
             name: request.name.clone(),
             topic,
             options: request.options & LASTING_OPTIONS,

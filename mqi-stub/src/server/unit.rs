@@ -3,7 +3,6 @@
 use mqi_sys::*;
 
 use super::queue::{Message, Position};
-use super::routing::Parcel;
 use super::{COMMAND_QUEUE, MemberId, QueueId, SessionId, World};
 use crate::reason::{Result, require};
 
@@ -24,6 +23,13 @@ pub(super) enum Work {
     Retained(String, Message),
 }
 
+/// A message on its way to another queue manager.
+pub(super) struct Parcel {
+    pub member: MemberId,
+    pub queue: String,
+    pub message: Message,
+}
+
 impl Unit {
     pub(super) fn is_open(&self) -> bool {
         self.spoiled || !self.work.is_empty()
@@ -33,7 +39,7 @@ impl Unit {
 impl World {
     pub(super) fn check_room_in_unit(&self, session: SessionId) -> Result<()> {
         let uncommitted = self.sessions[&session].unit.work.len();
-        require(uncommitted < self.settings.max_uncommitted, MQRC_SYNCPOINT_LIMIT_REACHED)
+        require(uncommitted < self.limit(session, MQIA_MAX_UNCOMMITTED_MSGS), MQRC_SYNCPOINT_LIMIT_REACHED)
     }
 
     /// Adds work to the session's unit, or with no syncpoint makes it final now.

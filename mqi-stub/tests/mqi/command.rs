@@ -9,8 +9,6 @@ use rustix::process::{Pid, Signal, kill_process};
 fn run(options: &[&str], script: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_mqi-stub"));
     command.arg("run").args(options).args(["--", "sh", "-c", script]);
-    // These tests load no library, and `cargo test -p mqi-stub` builds none.
-    command.env("MQI_STUB_LIBRARY", env!("CARGO_BIN_EXE_mqi-stub"));
     command
 }
 
@@ -39,4 +37,13 @@ fn a_signal_is_forwarded() {
     BufReader::new(child.stdout.take().unwrap()).read_line(&mut String::new()).unwrap();
     kill_process(Pid::from_child(&child), Signal::TERM).unwrap();
     assert_eq!(child.wait().unwrap().code(), Some(128 + 15));
+}
+
+#[test]
+fn ctl_applies_a_script_or_names_its_fault() {
+    let script = "echo 'def ql(a); start chl(b)' | mqi-stub ctl mqsc && echo 'def ql(a)' | mqi-stub ctl mqsc";
+    let output = run(&[], script).output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stdout).contains("line 1: START CHANNEL(B)"));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("line 1: DEFINE QLOCAL(A): it exists already"));
+    assert_eq!(output.status.code(), Some(1));
 }

@@ -29,7 +29,7 @@ impl Via<'_> {
 }
 
 /// What MQ says of a put.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 #[non_exhaustive]
 pub struct PutDetails {
     /// The message's identifier.
@@ -39,6 +39,15 @@ pub struct PutDetails {
     /// What MQ warned of, such as a priority that it lowered.
     pub warning: Option<Reason>,
     resolved: [MQCHAR48; 2],
+}
+
+impl std::fmt::Debug for PutDetails {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { id, correlation_id, warning, .. } = self;
+        let mut fields = f.debug_struct("PutDetails");
+        fields.field("id", id).field("correlation_id", correlation_id).field("warning", warning);
+        fields.field("resolved", &self.resolved()).finish()
+    }
 }
 
 impl PutDetails {
@@ -136,7 +145,8 @@ pub(super) fn put(
 ) -> Result<PutDetails> {
     let span = trace::send(|| to.name());
     let mut changed = parts.takes_more_properties().then(|| span.inject(parts.properties)).flatten();
-    for twin in options.overridden_twins().filter(|twin| parts.properties.get(twin).is_some()) {
+    let overridden = options.overridden_twins().filter(|twin| parts.properties.get(twin).is_some());
+    for twin in overridden.chain(twins::foreign(parts.properties, parts.descriptor)) {
         changed.get_or_insert_with(|| parts.properties.clone()).remove(twin);
     }
     let parts = Parts { properties: changed.as_ref().unwrap_or(parts.properties), ..*parts };

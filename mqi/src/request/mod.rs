@@ -1,6 +1,7 @@
 //! Asking and waiting for the answer: requesters, and commands to the queue manager.
 
 pub mod admin;
+mod model;
 mod options;
 mod requester;
 

@@ -44,7 +44,7 @@ pub struct RequestOptions {
 impl Default for RequestOptions {
     fn default() -> Self {
         Self {
-            replies: ReplyQueue::Temporary("SYSTEM.DEFAULT.MODEL.QUEUE".to_owned()),
+            replies: ReplyQueue::Temporary(super::model::DEFAULT_MODEL.to_owned()),
             correlation: Correlation::MessageId,
             is_unconverted: false,
             timeout: Duration::from_secs(30),

@@ -2,13 +2,13 @@
 //!
 //! ```
 //! let table = r#"{"channel": [{"name": "APP.SVRCONN", "type": "clientConnection",
-//!     "clientConnection": {"queueManager": "QM1", "connection": [{"host": "mq1"}]}}]}"#;
+//!     "clientConnection": {"queueManager": "QM1", "connection": [{"host": "mq1"}]},}]}"#;
 //! let channels = mqi::ccdt::parse(table)?;
 //! assert_eq!(channels[0].hosts, [("mq1".to_owned(), 1414)]);
 //! # Ok::<(), mqi::Error>(())
 //! ```
 
-use serde_json::Value;
+use serde_json_lenient::Value;
 
 use crate::types::{Error, Result};
 
@@ -50,9 +50,10 @@ impl Channel {
 
 /// The entries of a table, in the file's order. An error names the entry and the key that is wrong.
 pub fn parse(text: &str) -> Result<Vec<Channel>> {
-    let table: Value = serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {
-        Error::invalid(format_args!("the CCDT is not JSON in UTF-8: {error}")).caused_by(error)
-    })?;
+    let table: Value =
+        serde_json_lenient::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {
+            Error::invalid(format_args!("the CCDT is not JSON in UTF-8: {error}")).caused_by(error)
+        })?;
     let entries =
         table["channel"].as_array().ok_or_else(|| Error::invalid("the CCDT has no `channel` list"))?;
     let read = |(entry, number)| {
@@ -74,13 +75,15 @@ fn channel(entry: &Value) -> Result<Channel, Key> {
     let word = |key, default| Ok(text(entry, key)?.unwrap_or(default).to_lowercase());
     let optional = |key| Ok(text(entry, key)?.unwrap_or_default().to_owned());
     let host = |address| {
-        let name = text(address, "/host")?.ok_or("/host")?;
+        let name = text(address, "/host")?.unwrap_or_default();
         Ok((name.to_owned(), number(address, "/port")?.unwrap_or(DEFAULT_PORT)))
     };
     if word("/type", "")? != "clientconnection" {
         return Err("/type");
     }
-    let addresses = entry.pointer(HOSTS).and_then(Value::as_array).ok_or(HOSTS)?;
+    // Only the name and the type are required.
+    let addresses =
+        entry.pointer(HOSTS).map_or(Ok(&[][..]), |list| list.as_array().map(Vec::as_slice).ok_or(HOSTS))?;
     Ok(Channel {
         name: text(entry, "/name")?.ok_or("/name")?.to_owned(),
         queue_manager: optional("/clientConnection/queueManager")?,

@@ -45,6 +45,47 @@ impl CodePage {
     }
 }
 
+/// The characters for which glibc's tables have other bytes than IBM's own, which ICU carries.
+fn corrections(ccsid: Ccsid) -> &'static [(char, u8)] {
+    match ccsid.0 {
+        278 => &[('É', 0xE0), ('\\', 0x71)],
+        285 => &[('¯', 0xA1)],
+        871 => &[('þ', 0xC0), ('Þ', 0x4A)],
+        930 | 5026 => &[('\\', 0xB2), ('~', 0xA0)],
+        939 | 5035 => &[('\\', 0xE0), ('~', 0xA1)],
+        _ => &[],
+    }
+}
+
+fn read_corrected(ccsid: Ccsid, bytes: &[u8], text: String) -> String {
+    let corrections = corrections(ccsid);
+    // The double-byte sets are read rightly.
+    if corrections.is_empty() || text.chars().count() != bytes.len() {
+        return text;
+    }
+    let correct = |(read, byte): (char, &u8)| {
+        corrections.iter().find(|pair| pair.1 == *byte).map_or(read, |pair| pair.0)
+    };
+    text.chars().zip(bytes).map(correct).collect()
+}
+
+/// As [`iconv`], from text.
+fn write_corrected(ccsid: Ccsid, name: &str, text: &str) -> Option<Result<Vec<u8>, usize>> {
+    let byte_of = |character| corrections(ccsid).iter().find(|pair| pair.0 == character).map(|pair| pair.1);
+    let stops = text
+        .char_indices()
+        .filter_map(|(at, character)| Some((at, character.len_utf8(), Some(byte_of(character)?))));
+    let (mut bytes, mut start) = (Vec::new(), 0);
+    for (at, length, byte) in stops.chain([(text.len(), 0, None)]) {
+        match iconv("UTF-8", name, &text.as_bytes()[start..at])? {
+            Ok(run) => bytes.extend(run.into_iter().chain(byte)),
+            Err(offset) => return Some(Err(start + offset)),
+        }
+        start = at + length;
+    }
+    Some(Ok(bytes))
+}
+
 /// Gives `None` if the system has no such conversion, and else the offset of a byte that does not convert.
 #[cfg(unix)]
 fn iconv(from: &str, to: &str, input: &[u8]) -> Option<Result<Vec<u8>, usize>> {
@@ -93,7 +134,8 @@ impl Layout {
             CodePage::Table(name) => {
                 let converted = iconv(&name, "UTF-8", bytes)
                     .ok_or_else(|| unknown(ErrorKind::InvalidData, ccsid, &name))?;
-                converted.and_then(|text| String::from_utf8(text).map(Cow::from).map_err(|_| 0))
+                let text = converted.and_then(|text| String::from_utf8(text).map_err(|_| 0));
+                text.map(|text| read_corrected(ccsid, bytes, text).into())
             }
         };
         decoded.map_err(|at| {
@@ -123,7 +165,7 @@ impl Layout {
                 .map(|(at, character)| u8::try_from(character).ok().filter(|byte| *byte <= last).ok_or(at))
                 .collect(),
             CodePage::Table(name) => {
-                let converted = iconv("UTF-8", &name, text.as_bytes());
+                let converted = write_corrected(ccsid, &name, text);
                 converted.ok_or_else(|| unknown(ErrorKind::InvalidInput, ccsid, &name))?.and_then(|bytes| {
                     // Some tables swap a character for a similar one, or drop it, and report nothing.
                     let back = self.decode(&bytes).unwrap_or_default();

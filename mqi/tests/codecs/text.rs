@@ -100,3 +100,19 @@ fn text_and_data_are_found_behind_any_headers() {
     dead.body_mut().truncate(180);
     assert!(dead.text().unwrap_err().to_string().contains("MQRFH2"));
 }
+
+/// The bytes are those of ICU's tables, which are IBM's.
+#[test]
+fn ibms_tables_outrank_the_systems() {
+    let pages: [(i32, &str, &[u8]); 5] = [
+        (278, "É\\", &[0xE0, 0x71]),
+        (285, "¯", &[0xA1]),
+        (871, "þÞ", &[0xC0, 0x4A]),
+        (930, "\\〜~", &[0xB2, 0x0E, 0x43, 0xA1, 0x0F, 0xA0]),
+        (939, "\\~", &[0xE0, 0xA1]),
+    ];
+    for (ccsid, text, bytes) in pages {
+        assert_eq!(Ccsid(ccsid).encode(text).unwrap(), bytes, "{ccsid}");
+        assert_eq!(Ccsid(ccsid).decode(bytes).unwrap(), text, "{ccsid}");
+    }
+}

@@ -3,6 +3,8 @@
 mod control;
 mod environment;
 mod run;
+mod script;
+mod values;
 
 use std::process::ExitCode;
 
@@ -22,7 +24,7 @@ enum Arguments {
 fn main() -> ExitCode {
     let result = match Arguments::parse() {
         Arguments::Run(options) => run::run(&options),
-        Arguments::Ctl(action) => control::send(&action).map(|()| ExitCode::SUCCESS),
+        Arguments::Ctl(action) => control::send(action).map(|()| ExitCode::SUCCESS),
     };
     result.unwrap_or_else(|error| {
         eprintln!("mqi-stub: {error}");

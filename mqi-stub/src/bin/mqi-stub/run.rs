@@ -8,7 +8,8 @@ use std::time::Duration;
 
 use mqi_stub::Cluster;
 
-use crate::{control, environment};
+use crate::script::Script;
+use crate::{control, environment, values};
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
@@ -18,25 +19,32 @@ pub(crate) struct Options {
     /// A uniform cluster of QMGR1..N, found through a CCDT [default: QM1, found through MQSERVER]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..))]
     cluster: Option<u8>,
+    /// The name of the one queue manager [default: QM1]
+    #[arg(long, conflicts_with = "cluster")]
+    name: Option<String>,
+    /// Have the users and authorities of IBM's developer container: app and admin, with this password
+    #[arg(long, value_name = "PASSWORD")]
+    developer: Option<String>,
+    /// Run this MQSC script first; may be repeated
+    #[arg(long = "mqsc", value_name = "FILE")]
+    scripts: Vec<String>,
+    /// Put a user in a group, for authority records; may be repeated
+    #[arg(long = "member", value_name = "USER:GROUP")]
+    memberships: Vec<String>,
     /// Require credentials, and accept these; may be repeated
     #[arg(long = "user", value_name = "NAME:PASSWORD")]
     users: Vec<String>,
     /// The time that each round trip takes, in milliseconds
-    #[arg(long, value_name = "MS", default_value = "0", value_parser = milliseconds)]
+    #[arg(long, value_name = "MS", default_value = "0", value_parser = values::milliseconds)]
     latency: Duration,
     /// With none, stay up and print the variables for other terminals
     #[arg(trailing_var_arg = true)]
     command: Vec<OsString>,
 }
 
-fn milliseconds(text: &str) -> Result<Duration, &'static str> {
-    let duration =
-        text.parse::<f64>().ok().and_then(|number| Duration::try_from_secs_f64(number / 1000.0).ok());
-    duration.ok_or("expected a number of milliseconds")
-}
-
 fn start_cluster(options: &Options) -> io::Result<Cluster> {
-    let mut builder = Cluster::builder().latency(options.latency);
+    let mut builder =
+        Cluster::builder().independent([options.name.as_deref().unwrap_or("QM1")]).latency(options.latency);
     if let Some(members) = options.cluster {
         // Slow enough to watch.
         builder = builder.members(members.into()).balancer_pace(Duration::from_millis(500));
@@ -44,12 +52,24 @@ fn start_cluster(options: &Options) -> io::Result<Cluster> {
     if let Some(port) = options.port {
         builder = builder.port(port);
     }
+    if let Some(password) = &options.developer {
+        builder = builder.developer_container(password);
+    }
     for user in &options.users {
         let (name, password) =
             user.split_once(':').ok_or_else(|| io::Error::other("--user takes NAME:PASSWORD"))?;
         builder = builder.user(name, password);
     }
-    builder.build()
+    for pair in &options.memberships {
+        let (user, group) =
+            pair.split_once(':').ok_or_else(|| io::Error::other("--member takes USER:GROUP"))?;
+        builder = builder.member_of(user, group);
+    }
+    let cluster = builder.build()?;
+    for path in &options.scripts {
+        eprint!("{}", Script::read(path)?.apply(&cluster, None).map_err(io::Error::other)?);
+    }
+    Ok(cluster)
 }
 
 pub(crate) fn run(options: &Options) -> io::Result<ExitCode> {

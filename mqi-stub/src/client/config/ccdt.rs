@@ -124,7 +124,8 @@ mod tests {
 
     #[test]
     fn a_fault_is_named() {
-        let problem = parse(r#"{"channel": [{"name": "A", "type": "clientConnection"}]}"#).err().unwrap();
-        assert!(problem.contains("clientConnection") && problem.contains("entry 1"), "{problem}");
+        assert_eq!(parse(r#"{"channel": [{"name": "A", "type": "clientConnection"}]}"#).unwrap().len(), 1);
+        let problem = parse(r#"{"channel": [{"type": "clientConnection"}]}"#).err().unwrap();
+        assert!(problem.contains("name") && problem.contains("entry 1"), "{problem}");
     }
 }

@@ -125,7 +125,8 @@ impl Ini {
     pub(in crate::client) fn reconnect_delays(&self) -> Result<Option<Vec<(u32, u32)>>> {
         self.channels_setting("ReconDelay", |text| {
             let pair = |pair: &str| {
-                let (delay, jitter) = pair.trim().strip_prefix('(')?.split_once(',')?;
+                let pair = pair.trim().strip_prefix('(')?;
+                let (delay, jitter) = pair.split_once(',').unwrap_or((pair, "0"));
                 Some((delay.trim().parse().ok()?, jitter.trim().parse().ok()?))
             };
             text.strip_suffix(')')?.split(')').map(pair).collect()
@@ -157,7 +158,7 @@ mod tests {
     #[test]
     fn reads_a_file_as_notepad_saves_it() {
         let text =
-            "\u{feff}# note\r\n\r\nchannels :\r\n\tdefrecon = Yes ; on\r\n ReconDelay=(10, 5) (20,0)\r\n";
+            "\u{feff}# note\r\n\r\nchannels :\r\n\tdefrecon = Yes ; on\r\n ReconDelay=(10, 5) (20)\r\n";
         let ini = parse(text).unwrap();
         assert_eq!(ini.default_reconnect(), Ok(Some(MQRCN_YES)));
         assert_eq!(ini.reconnect_delays(), Ok(Some(vec![(10, 5), (20, 0)])));

@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 use mqi_sys::*;
 
 pub(super) use self::ini::Ini;
+use crate::attributes::DEFAULT_MAX_MESSAGE_LENGTH;
 use crate::reason::{Result, explain, not_modelled};
-use crate::server::DEFAULT_MAX_MESSAGE_LENGTH;
 
 const DEFAULT_PORT: u16 = 1414;
 

@@ -36,7 +36,7 @@ impl World {
                 Parameter::int(MQIA_APPL_TYPE, MQAT_USER),
                 padded(MQCACH_CHANNEL_NAME, &session.client.channel, MQ_CHANNEL_NAME_LENGTH),
                 padded(MQCACH_CONNECTION_NAME, "127.0.0.1", MQ_CONN_NAME_LENGTH),
-                padded(MQCACF_USER_IDENTIFIER, session.user(), MQ_USER_ID_LENGTH),
+                padded(MQCACF_USER_IDENTIFIER, &session.user, MQ_USER_ID_LENGTH),
                 Parameter::int(MQIACF_PROCESS_ID, session.client.process as MQLONG),
                 Parameter::int(MQIACF_CONNECT_OPTIONS, MQCNO_SHARED_BINDING | reconnect),
                 Parameter::int(

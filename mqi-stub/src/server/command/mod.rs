@@ -10,8 +10,10 @@ use mqi_sys::pcf::*;
 use mqi_sys::*;
 
 use super::queue::Message;
-use super::{Attributes, MemberId, World, text_width};
-use crate::field::UTF_8;
+use super::{MemberId, World};
+use crate::attributes::{Attributes, Kind, text_width};
+use crate::catalog;
+use crate::field::{self, UTF_8};
 use crate::reason::{Result, explain, not_modelled, require};
 use crate::wire::Attribute;
 
@@ -31,12 +33,34 @@ fn padded(id: MQLONG, text: &str, width: MQLONG) -> Parameter {
 fn record_of(attributes: &Attributes) -> Record {
     let parameter = |(selector, value): (MQLONG, &Attribute)| match value {
         Attribute::Integer(value) => Parameter::int(selector, *value),
-        Attribute::Text(text) => padded(selector, text, text_width(selector).unwrap_or(0) as MQLONG),
+        Attribute::Text(text) => {
+            // Topic strings and other long texts are not padded.
+            padded(selector, text, text_width(selector).filter(|&width| width <= 256).unwrap_or(0) as MQLONG)
+        }
     };
     let mut record: Record = attributes.iter().map(parameter).collect();
     // An object's name comes first.
-    record.sort_by_key(|parameter| ![MQCA_Q_NAME, MQCA_Q_MGR_NAME].contains(&parameter.id));
+    record.sort_by_key(|parameter| parameter.id != attributes.kind.naming().1);
     record
+}
+
+/// Gives the object the attributes that a command carries.
+fn apply(command: &Pcf, object: &mut Attributes) -> Result<()> {
+    let names_it = [object.kind.naming().1, MQIA_Q_TYPE, MQIACF_REPLACE, MQIACF_FORCE];
+    for Parameter { id, value } in command.iter().filter(|parameter| !names_it.contains(&parameter.id)) {
+        let value = match value {
+            Value::Int(value) => Attribute::Integer(*value),
+            Value::Text(text) => {
+                Attribute::Text(text.as_str().ok_or(MQRCCF_ATTR_VALUE_ERROR)?.trim_end().to_owned())
+            }
+            _ => return Err(MQRCCF_ATTR_VALUE_ERROR),
+        };
+        let unknown = || not_modelled(format_args!("the attribute {id} of this type of object"));
+        require(object.accepts(*id, &value).ok_or_else(unknown)?, MQRCCF_ATTR_VALUE_ERROR)?;
+        object.set(*id, value);
+    }
+    object.touch();
+    Ok(())
 }
 
 /// A generic name ends in an asterisk.
@@ -109,7 +133,7 @@ impl World {
         let code = parsed.as_ref().map_or(MQCMD_NONE, Pcf::code);
         let result = match parsed {
             _ if md.Format != MQFMT_ADMIN => Err(MQRCCF_MD_FORMAT_ERROR),
-            Ok(command) => self.execute(member, &command),
+            Ok(command) => self.execute(member, &field::text(&md.UserIdentifier), &command),
             Err(error) => Err(explain(MQRCCF_MSG_LENGTH_ERROR, error)),
         };
         if md.MsgType != MQMT_REQUEST {
@@ -133,17 +157,77 @@ impl World {
         }
     }
 
-    fn execute(&mut self, member: MemberId, command: &Pcf) -> Result<Vec<Record>> {
+    fn check_authority(&self, member: MemberId, user: &str, command: &Pcf) -> Result<()> {
+        let caller = self.caller(member, user);
+        let queue = command.text(MQCA_Q_NAME).unwrap_or_default();
+        caller.on_queue_manager("CONNECT")?;
+        match command.code() {
+            MQCMD_CREATE_Q if self.queue_named(member, queue).is_none() => {
+                let kind = Kind::QUEUES.iter().find(|kind| Some(kind.1) == command.int(MQIA_Q_TYPE));
+                caller.on("CRT", MQOT_Q, queue)?;
+                kind.map_or(Ok(()), |kind| caller.on("DSP", MQOT_Q, catalog::default_object(kind.0)))
+            }
+            MQCMD_CREATE_Q | MQCMD_CHANGE_Q => caller.on("CHG", MQOT_Q, queue),
+            MQCMD_DELETE_Q => caller.on("DLT", MQOT_Q, queue),
+            MQCMD_CLEAR_Q => caller.on("CLR", MQOT_Q, queue),
+            MQCMD_INQUIRE_Q | MQCMD_INQUIRE_Q_STATUS => {
+                (self.selected_queues(member, command).unwrap_or_default().iter())
+                    .try_for_each(|id| caller.on("DSP", MQOT_Q, self.queues[id].name()))
+            }
+            MQCMD_CREATE_SUBSCRIPTION | MQCMD_DELETE_SUBSCRIPTION => {
+                caller.on_topic("CTRL", &self.topic_of(member, command))
+            }
+            MQCMD_INQUIRE_SUBSCRIPTION => caller.on_topic("DSP", &self.topic_of(member, command)),
+            MQCMD_PING_Q_MGR | MQCMD_INQUIRE_Q_MGR | MQCMD_INQUIRE_CONNECTION | MQCMD_INQUIRE_APPL_STATUS => {
+                caller.on_queue_manager("DSP")
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// `list` is the parameter that names the attributes wanted.
+    fn inquire_objects(
+        &self,
+        member: MemberId,
+        user: &str,
+        command: &Pcf,
+        kind: Kind,
+        list: MQLONG,
+    ) -> Result<Vec<Record>> {
+        let (object_type, name) = kind.naming();
+        accept_only(command, &[name, list, MQIACH_CHANNEL_TYPE, MQIA_AUTH_INFO_TYPE, MQIA_TOPIC_TYPE])?;
+        let wanted = required_text(command, name)?;
+        let record = |object: &Attributes| {
+            self.caller(member, user).on("DSP", object_type, object.name()).map(|()| record_of(object))
+        };
+        let objects =
+            self.members[member].catalog.all(kind).filter(|object| name_matches(wanted, object.name()));
+        let records = objects.map(record).collect::<Result<Vec<_>>>()?;
+        require(!records.is_empty(), MQRC_UNKNOWN_OBJECT_NAME)?;
+        narrow(command, records, list, &[name, MQIACH_CHANNEL_TYPE, MQIA_AUTH_INFO_TYPE, MQIA_TOPIC_TYPE])
+    }
+
+    fn execute(&mut self, member: MemberId, user: &str, command: &Pcf) -> Result<Vec<Record>> {
         require([MQCFT_COMMAND, MQCFT_COMMAND_XR].contains(&command.kind()), MQRCCF_CFH_TYPE_ERROR)?;
         self.expire_subscriptions(member);
+        self.check_authority(member, user, command)?;
         match command.code() {
             MQCMD_PING_Q_MGR => accept_only(command, &[]).and_then(|()| done()),
             MQCMD_INQUIRE_Q_MGR => {
                 accept_only(command, &[MQIACF_Q_MGR_ATTRS])?;
-                let record = record_of(&self.queue_manager_attributes(member));
+                let record = record_of(&self.members[member].catalog.queue_manager);
                 narrow(command, vec![record], MQIACF_Q_MGR_ATTRS, &[MQCA_Q_MGR_NAME])
             }
-            MQCMD_CREATE_Q | MQCMD_CHANGE_Q => self.define_queue_command(member, command),
+            MQCMD_INQUIRE_AUTH_INFO => {
+                self.inquire_objects(member, user, command, Kind::AuthInfo, MQIACF_AUTH_INFO_ATTRS)
+            }
+            MQCMD_INQUIRE_CHANNEL => {
+                self.inquire_objects(member, user, command, Kind::Channel, MQIACF_CHANNEL_ATTRS)
+            }
+            MQCMD_INQUIRE_TOPIC => {
+                self.inquire_objects(member, user, command, Kind::Topic, MQIACF_TOPIC_ATTRS)
+            }
+            MQCMD_CREATE_Q | MQCMD_CHANGE_Q => self.define_queue_command(member, user, command),
             MQCMD_DELETE_Q => self.delete_queue_command(member, command),
             MQCMD_CLEAR_Q => self.clear_queue(member, command),
             MQCMD_INQUIRE_Q => self.inquire_queues(member, command),

@@ -1,18 +1,18 @@
 //! Commands on queues.
 
-use mqi::pcf::{Parameter, Pcf, Value};
+use mqi::pcf::{Parameter, Pcf};
 use mqi_sys::pcf::*;
 use mqi_sys::*;
 
-use super::{Record, accept_only, done, name_matches, narrow, padded, record_of, required_text};
-use crate::field;
+use super::{Record, accept_only, apply, done, name_matches, narrow, padded, record_of, required_text};
+use crate::attributes::{Attributes, Kind};
 use crate::reason::{Result, not_modelled, require};
-use crate::server::{Attributes, MemberId, QueueId, World, text_width};
-use crate::wire::Attribute;
+use crate::server::{MemberId, QueueId, World};
+use crate::{catalog, field};
 
 impl World {
     /// The queues that the command's name, which may be generic, and its type select.
-    fn selected_queues(&self, member: MemberId, command: &Pcf) -> Result<Vec<QueueId>> {
+    pub(super) fn selected_queues(&self, member: MemberId, command: &Pcf) -> Result<Vec<QueueId>> {
         let name = required_text(command, MQCA_Q_NAME)?;
         let queue_type = command.int(MQIA_Q_TYPE).filter(|&queue_type| queue_type != MQQT_ALL);
         let selected: Vec<_> = (self.members[member].queues.iter())
@@ -32,38 +32,36 @@ impl World {
         require(right_type, MQRCCF_OBJECT_WRONG_TYPE).map(|()| id)
     }
 
-    pub(super) fn define_queue_command(&mut self, member: MemberId, command: &Pcf) -> Result<Vec<Record>> {
+    pub(super) fn define_queue_command(
+        &mut self,
+        member: MemberId,
+        user: &str,
+        command: &Pcf,
+    ) -> Result<Vec<Record>> {
         let name = required_text(command, MQCA_Q_NAME)?;
         let queue_type = command.int(MQIA_Q_TYPE).ok_or(MQRCCF_PARM_COUNT_TOO_SMALL)?;
         require(field::is_object_name(name), MQRCCF_OBJECT_NAME_ERROR)?;
-        require(
-            [MQQT_LOCAL, MQQT_MODEL, MQQT_ALIAS, MQQT_REMOTE].contains(&queue_type),
-            MQRCCF_Q_TYPE_ERROR,
-        )?;
+        let (kind, _) =
+            Kind::QUEUES.into_iter().find(|kind| kind.1 == queue_type).ok_or(MQRCCF_Q_TYPE_ERROR)?;
         let mut attributes = match self.named_queue(member, command) {
             Ok(id) if command.code() == MQCMD_CHANGE_Q => self.queues[&id].attributes.clone(),
             Ok(_) if command.int(MQIACF_REPLACE) != Some(MQRP_YES) => {
                 return Err(MQRCCF_OBJECT_ALREADY_EXISTS);
             }
             Ok(_) | Err(MQRC_UNKNOWN_OBJECT_NAME) if command.code() == MQCMD_CREATE_Q => {
-                Attributes::of_queue(name, queue_type)
+                let default = self
+                    .queue_named(member, catalog::default_object(kind))
+                    .ok_or(MQRC_UNKNOWN_OBJECT_NAME)?;
+                Attributes::like(kind, name, &self.queues[&default].attributes)
             }
             other => return other.and_then(|_| done()),
         };
-        for Parameter { id, value } in command.iter().filter(|parameter| parameter.id != MQIACF_REPLACE) {
-            let value = match (attributes.get(*id), value) {
-                (Some(Attribute::Integer(_)), Value::Int(value)) => {
-                    require(*value >= 0, MQRCCF_ATTR_VALUE_ERROR).map(|()| Attribute::Integer(*value))?
-                }
-                (Some(Attribute::Text(_)), Value::Text(text)) => {
-                    let text = text.as_str().filter(|text| Some(text.len()) <= text_width(*id));
-                    Attribute::Text(text.ok_or(MQRCCF_CFST_STRING_LENGTH_ERR)?.to_owned())
-                }
-                _ => return Err(not_modelled(format_args!("the attribute {id} of this type of queue"))),
-            };
-            attributes.set(*id, value);
+        apply(command, &mut attributes)?;
+        let is_new = self.queue_named(member, name).is_none();
+        let id = self.define(member, attributes);
+        if is_new {
+            self.queue(id)?.owner = Some(user.to_owned());
         }
-        self.define(member, attributes);
         done()
     }
 

@@ -4,11 +4,10 @@ use mqi::pcf::{Parameter, Pcf};
 use mqi_sys::pcf::*;
 use mqi_sys::*;
 
-use super::{Record, accept_only, done, name_matches, narrow, padded, required_text};
+use super::{Record, accept_only, apply, done, name_matches, narrow, padded, required_text};
+use crate::attributes::{Attributes, Kind};
 use crate::reason::{Options, Result, require};
-use crate::server::topics::SubscriptionId;
-use crate::server::{MemberId, World};
-use crate::wire::Subscribe;
+use crate::server::{MemberId, SubscriptionId, World};
 
 impl World {
     pub(super) fn create_subscription_command(
@@ -16,36 +15,29 @@ impl World {
         member: MemberId,
         command: &Pcf,
     ) -> Result<Vec<Record>> {
-        let texts = [
-            MQCACF_SUB_NAME,
-            MQCA_TOPIC_NAME,
-            MQCA_TOPIC_STRING,
-            MQCACF_DESTINATION,
-            MQCACF_SUB_SELECTOR,
-            MQCACF_SUB_USER_DATA,
-        ];
-        accept_only(command, &[&texts[..], &[MQIACF_DESTINATION_CLASS, MQIACF_REPLACE]].concat())?;
-        let text = |id| command.text(id).unwrap_or_default().to_owned();
-        let managed = command.int(MQIACF_DESTINATION_CLASS) == Some(MQDC_MANAGED);
-        let destination =
-            if managed { None } else { Some(required_text(command, MQCACF_DESTINATION)?.to_owned()) };
-        let request = Subscribe {
-            name: required_text(command, MQCACF_SUB_NAME)?.to_owned(),
-            options: MQSO_DURABLE | if managed { MQSO_MANAGED } else { 0 },
-            topic_object: text(MQCA_TOPIC_NAME),
-            topic_string: text(MQCA_TOPIC_STRING),
-            selector: text(MQCACF_SUB_SELECTOR),
-            user_data: text(MQCACF_SUB_USER_DATA),
-            priority: MQPRI_PRIORITY_AS_PUBLISHED,
-            destination,
-            ..Subscribe::default()
-        };
-        if let Some(old) = self.subscription_named(member, &request.name) {
+        let mut attributes = Attributes::new(Kind::Subscription, required_text(command, MQCACF_SUB_NAME)?);
+        apply(command, &mut attributes)?;
+        if attributes.integer(MQIACF_DESTINATION_CLASS) != MQDC_MANAGED {
+            required_text(command, MQCACF_DESTINATION)?;
+        }
+        if let Some(old) = self.subscription_named(member, attributes.name()) {
             require(command.int(MQIACF_REPLACE) == Some(MQRP_YES), MQRCCF_SUB_ALREADY_EXISTS)?;
             self.remove_idle_subscription(member, old)?;
         }
-        self.create_subscription(member, &request)?;
+        self.define_subscription(member, attributes)?;
         done()
+    }
+
+    /// The topic of the subscription that a command names or describes, and else the root.
+    pub(super) fn topic_of(&self, member: MemberId, command: &Pcf) -> String {
+        let text = |id| command.text(id).unwrap_or_default();
+        match self.subscription_named(member, text(MQCACF_SUB_NAME)) {
+            Some(id) => self.members[member].topics.subscriptions[&id].topic.clone(),
+            None => self.members[member]
+                .catalog
+                .topic_string(text(MQCA_TOPIC_NAME), text(MQCA_TOPIC_STRING))
+                .unwrap_or_default(),
+        }
     }
 
     fn remove_idle_subscription(&mut self, member: MemberId, id: SubscriptionId) -> Result<()> {

@@ -19,6 +19,7 @@ use responses::Responses;
 pub use status::{ApplicationStatus, ConnectionStatus, Immovable, InstanceStatus, MemberStatus, QueueDepth};
 
 use crate::client::{Connection, PutOptions, Queue, Wait};
+use crate::request::model::{DEFAULT_MODEL, open_model};
 use crate::types::pcf::Pcf;
 use crate::types::{
     Encoding, Error, ErrorKind, Expiry, Format, GetOptions, Layout, Message, MessageType, OpenOptions,
@@ -26,7 +27,6 @@ use crate::types::{
 };
 
 const COMMAND_QUEUE: &str = "SYSTEM.ADMIN.COMMAND.QUEUE";
-const DEFAULT_MODEL: &str = "SYSTEM.DEFAULT.MODEL.QUEUE";
 
 /// A line to the command server of the queue manager connected to. It may be on z/OS.
 #[derive(Debug)]
@@ -47,7 +47,7 @@ impl Admin {
         let commands = connection.open_output(COMMAND_QUEUE)?;
         Ok(Self {
             commands,
-            replies: connection.open(model, &OpenOptions::new().input())?,
+            replies: open_model(connection, model, &OpenOptions::new().input(), "Admin::with_model")?,
             timeout: Duration::from_secs(30),
         })
     }

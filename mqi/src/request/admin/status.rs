@@ -153,7 +153,15 @@ impl Admin {
         self.application_status(name, MQIACF_APPL_INFO_QMGR, |item| {
             Some(MemberStatus {
                 application: text(item, MQCACF_APPL_NAME),
-                queue_manager: text(item, MQCA_Q_MGR_NAME),
+                // Which of the two MQ sends is unconfirmed.
+                queue_manager: text(
+                    item,
+                    if item.text(MQCA_Q_MGR_NAME).is_some() {
+                        MQCA_Q_MGR_NAME
+                    } else {
+                        MQCA_REMOTE_Q_MGR_NAME
+                    },
+                ),
                 active: item.int(MQIACF_REMOTE_QMGR_ACTIVE) != Some(MQACTIVE_NO),
                 instances: item.int(MQIACF_APPL_COUNT)?,
                 movable: item.int(MQIACF_MOVABLE_APPL_COUNT)?,

@@ -3,12 +3,15 @@ use std::collections::{BTreeMap, HashMap};
 use std::ops::Bound;
 use std::time::Instant;
 
-use crate::types::{Error, Message, MessageId};
+use crate::types::jms::twins;
+use crate::types::{Error, Message, MessageId, Value};
 
 /// A request that awaits its reply.
 pub(super) struct Flight {
     /// The correlation identifier of its reply.
     pub(super) key: MessageId,
+    /// Its `JMSCorrelationID`, of which `key` may be only the start.
+    pub(super) whole_key: Option<Value>,
     pub(super) sent: Instant,
     pub(super) deadline: Instant,
     /// The count of breaks when it was last sent.
@@ -38,6 +41,18 @@ impl Flights {
 
     pub(super) fn with_key(&self, key: MessageId) -> Option<MessageId> {
         self.by_key.get(&key).copied()
+    }
+
+    /// The request that a reply answers.
+    pub(super) fn answered_by(&self, reply: &Message) -> Option<MessageId> {
+        let id = self.with_key(reply.correlation_id())?;
+        // The digits of a binary identifier can be in either case, and the key has them all.
+        let text = |value: Option<&Value>| {
+            value?.as_str().filter(|text| !text.starts_with("ID:")).map(str::to_owned)
+        };
+        let wholes =
+            text(self.by_id[&id].whole_key.as_ref()).zip(text(reply.properties.get(twins::CORRELATION)));
+        wholes.is_none_or(|(asked, answered)| asked == answered).then_some(id)
     }
 
     pub(super) fn insert(&mut self, id: MessageId, flight: Flight) {

@@ -166,7 +166,7 @@ fn claim(flights: &mut Flights, message: Message) -> Option<Reply> {
         log::debug!("request {key} is under way: {:?}", message.feedback());
         return None;
     }
-    let Some(request) = flights.with_key(key) else {
+    let Some(request) = flights.answered_by(&message) else {
         log::warn!("discarding message {}, which answers no open request", message.id());
         return None;
     };

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use crate::client::attributes::{self, DEFINITION_TYPE, DefinitionType, Subject};
 use crate::client::{Connection, Queue, UnitOfWork, Wait};
+use crate::request::model::open_model;
 use crate::request::{ReplyQueue, RequestOptions};
 use crate::types::{Browse, Error, ErrorKind, GetOptions, Message, MessageId, OpenOptions, Result};
 
@@ -47,8 +48,10 @@ impl Replies {
     pub(super) fn open(connection: &Connection, options: &RequestOptions) -> Result<Self> {
         let queue = match &options.replies {
             ReplyQueue::Permanent(name) => connection.open(name, &OpenOptions::new().input_exclusive())?,
-            ReplyQueue::Temporary(name) | ReplyQueue::Shared(name) => {
-                connection.open(name, &OpenOptions::new().input_shared())?
+            ReplyQueue::Shared(name) => connection.open(name, &OpenOptions::new().input_shared())?,
+            ReplyQueue::Temporary(model) => {
+                let options = OpenOptions::new().input_shared();
+                open_model(connection, model, &options, "RequestOptions::replies(ReplyQueue::Temporary(..))")?
             }
         };
         let is_from_model = matches!(options.replies, ReplyQueue::Temporary(_));

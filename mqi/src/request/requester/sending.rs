@@ -31,15 +31,22 @@ impl Requester {
     pub(crate) fn prepare(&mut self, mut request: Message, options: SendOptions) -> Result<Draft> {
         let (id, timeout) = (self.last_id.advance(), options.timeout.unwrap_or(self.options.timeout));
         twins::follow(&request.properties, &mut request.descriptor)?;
-        // A JMS responder answers with this property, whatever the report options say.
+        let foreign = Vec::from_iter(twins::foreign(&request.properties, &request.descriptor));
+        request = request.without_stale_twins(&foreign);
+        // A JMS responder answers with the correlation identifier, whatever the report options say.
         let is_own_twin = request.properties.origin(twins::CORRELATION) == Some(Origin::Own);
-        if is_own_twin || self.options.correlation == Correlation::CorrelationId {
+        let is_echoed = request.is_shaped_for_jms() && request.correlation_id() != MessageId::NONE;
+        let was_received = request.id() != MessageId::NONE;
+        if is_own_twin
+            || (is_echoed && !was_received)
+            || self.options.correlation == Correlation::CorrelationId
+        {
             request.descriptor.Report |= Report::PASS_CORRELATION_ID.bits();
-        } else if !request.report().contains(Report::PASS_CORRELATION_ID) {
+        } else if !request.report().contains(Report::PASS_CORRELATION_ID)
+            && (is_echoed || request.correlation_id() == request.id())
+        {
             // It belongs to the exchange that the message came from.
-            if request.properties.remove(twins::CORRELATION).is_some() {
-                request = request.with_correlation_id(MessageId::NONE);
-            }
+            request = request.with_correlation_id(MessageId::NONE);
         }
         if request.correlation_id() == MessageId::NONE {
             // This also suits a responder that passes the correlation identifier on unasked.
@@ -84,7 +91,7 @@ impl Requester {
                 && (self.flights.with_key(key).is_some() || !keys.insert(key))
             {
                 *draft = Err(Error::invalid(format_args!(
-                    "a request with the correlation identifier {key} is in flight already"
+                    "a request with the correlation identifier {key} is in flight already; only its first 24 bytes count"
                 )));
             }
         }
@@ -131,8 +138,9 @@ impl Requester {
                 put => (put?, None),
             };
             let (id, deadline) = (message.id(), sent + timeout.min(FOREVER));
-            self.flights
-                .insert(id, Flight { key, sent, deadline, breaks, doubt, copy: resend.then_some(message) });
+            let whole_key = message.properties.get(twins::CORRELATION).cloned();
+            let copy = resend.then_some(message);
+            self.flights.insert(id, Flight { key, whole_key, sent, deadline, breaks, doubt, copy });
             Ok(id)
         };
         results.extend(drafts.into_iter().map(|draft| launch(draft?)));

@@ -16,7 +16,7 @@ use crate::types::{Ccsid, Encoding, Layout, Result};
 /// let header = Rfh2::new(Layout::native(Format::STRING)).with_folder("<usr><k>v</k></usr>");
 /// assert_eq!(header.folder("usr"), Some("<usr><k>v</k></usr>"));
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct Rfh2 {
     /// The XML of each folder, without padding. It is carried as it is, not checked.
     pub folders: Vec<String>,
@@ -26,6 +26,16 @@ pub struct Rfh2 {
     pub flags: i32,
     /// The layout of the data that follows this header.
     pub data: Layout,
+}
+
+// The folders hold the properties' values, which do not belong in a log.
+impl std::fmt::Debug for Rfh2 {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Rfh2")
+            .field("folders", &self.folders.len())
+            .field("data", &self.data)
+            .finish_non_exhaustive()
+    }
 }
 
 impl Rfh2 {

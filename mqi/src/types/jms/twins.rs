@@ -5,7 +5,7 @@
 use mqi_sys::*;
 
 use super::Uri;
-use crate::types::{Destination, Error, Message, Origin, Properties, Result, Value};
+use crate::types::{Destination, Error, Message, Origin, Properties, Result, Value, field};
 
 pub(crate) const CORRELATION: &str = "JMSCorrelationID";
 pub(crate) const REPLY_TO: &str = "JMSReplyTo";
@@ -16,6 +16,8 @@ pub(crate) const EXPIRY: &str = "JMSExpiration";
 
 /// The twins that MQ lets a program set.
 const SETTABLE: [&str; 4] = [CORRELATION, REPLY_TO, GROUP[0], GROUP[1]];
+/// The others that have a field, under both their names.
+const OTHERS: [&str; 4] = [PERSISTENCE, "jms.Dlv", PRIORITY, "jms.Pri"];
 
 /// JMS writes its numbers with no type, so MQ gives them as text.
 pub(super) fn number(value: &Value) -> Option<i64> {
@@ -41,17 +43,24 @@ fn apply(name: &str, value: &Value, descriptor: &mut MQMD) -> Option<()> {
                 match value.as_str()?.parse::<Uri>().ok()?.destination {
                     Destination::Queue(address) => address.to_fields().ok()?,
                     Destination::Topic(_) => (MQMD::DEFAULT.ReplyToQ, MQMD::DEFAULT.ReplyToQMgr),
-                }
+                };
+            // MQ refuses a request that has no reply queue.
+            if descriptor.MsgType == MQMT_REQUEST && descriptor.ReplyToQ == MQMD::DEFAULT.ReplyToQ {
+                descriptor.MsgType = MQMT_DATAGRAM;
+            }
         }
-        PERSISTENCE => {
+        PERSISTENCE | "jms.Dlv" => {
             descriptor.Persistence = if number(value)? == 2 { MQPER_PERSISTENT } else { MQPER_NOT_PERSISTENT }
         }
-        PRIORITY => descriptor.Priority = number(value)?.try_into().ok()?,
+        PRIORITY | "jms.Pri" => descriptor.Priority = number(value)?.try_into().ok()?,
         _ if name == GROUP[0] => {
             (descriptor.Version, descriptor.GroupId) = (MQMD_VERSION_2, identifier(value)?);
             descriptor.MsgFlags |= MQMF_MSG_IN_GROUP;
         }
-        _ if name == GROUP[1] => descriptor.MsgSeqNumber = number(value)?.try_into().ok()?,
+        _ if name == GROUP[1] => {
+            (descriptor.Version, descriptor.MsgSeqNumber) = (MQMD_VERSION_2, number(value)?.try_into().ok()?);
+            descriptor.MsgFlags |= MQMF_MSG_IN_GROUP;
+        }
         _ => return None,
     }
     Some(())
@@ -59,7 +68,8 @@ fn apply(name: &str, value: &Value, descriptor: &mut MQMD) -> Option<()> {
 
 /// Sets the fields whose twins the application has set.
 pub(crate) fn follow(properties: &Properties, descriptor: &mut MQMD) -> Result<()> {
-    for name in SETTABLE.into_iter().filter(|name| properties.origin(name) == Some(Origin::Own)) {
+    for name in SETTABLE.into_iter().chain(OTHERS).filter(|name| properties.origin(name) == Some(Origin::Own))
+    {
         let unfit = || {
             Error::invalid(format_args!("the property {name} has a value that JMS could not have given it"))
         };
@@ -68,24 +78,45 @@ pub(crate) fn follow(properties: &Properties, descriptor: &mut MQMD) -> Result<(
     Ok(())
 }
 
+/// Whether the twin is there, and says something else than its field.
+fn is_stale(name: &str, properties: &Properties, descriptor: &MQMD) -> bool {
+    let Some(value) = properties.get(name) else { return false };
+    let mut told = *descriptor;
+    let is_applied = apply(name, value, &mut told).is_some();
+    let fields = |md: &MQMD| {
+        let group = (md.GroupId, md.MsgSeqNumber, md.MsgFlags);
+        (md.CorrelId, field::read(&md.ReplyToQ).into_owned(), group, md.Persistence, md.Priority)
+    };
+    // MQ fills in a blank queue manager.
+    let [stated, actual] = [&told, descriptor].map(|md| field::read(&md.ReplyToQMgr));
+    !is_applied || fields(&told) != fields(descriptor) || !(stated.is_empty() || stated == actual)
+}
+
+/// The twins that came with some other descriptor, as when one message is given another's properties.
+pub(crate) fn foreign<'a>(
+    properties: &'a Properties,
+    descriptor: &'a MQMD,
+) -> impl Iterator<Item = &'static str> {
+    SETTABLE.into_iter().filter(move |name| {
+        // A message that was got has an identifier, and is sent on as it came.
+        let is_lent = descriptor.MsgId == MQMI_NONE && properties.origin(name) == Some(Origin::Received);
+        is_lent && is_stale(name, properties, descriptor)
+    })
+}
+
 impl Message {
     /// For a setter of the descriptor. A twin that agrees stays, since it can say more than the field.
     pub(crate) fn without_stale_twins(mut self, names: &[&str]) -> Self {
-        let fields = |md: &MQMD| {
-            (
-                (md.CorrelId, md.ReplyToQ, md.ReplyToQMgr),
-                (md.GroupId, md.MsgSeqNumber, md.MsgFlags),
-                md.Persistence,
-                md.Priority,
-            )
-        };
         for name in names {
-            let mut told = self.descriptor;
-            let applied = self.properties.get(name).map(|value| apply(name, value, &mut told));
-            if applied.is_some_and(|applied| applied.is_none() || fields(&told) != fields(&self.descriptor)) {
+            if is_stale(name, &self.properties, &self.descriptor) {
                 self.properties.remove(name);
             }
         }
         self
+    }
+
+    /// Whether it has an MQRFH2 as JMS writes it, so that its correlation identifier is a `JMSCorrelationID`.
+    pub(crate) fn is_shaped_for_jms(&self) -> bool {
+        [super::KIND, CORRELATION, REPLY_TO].iter().any(|name| self.properties.get(name).is_some())
     }
 }

@@ -39,16 +39,15 @@ impl FromStr for Uri {
             ))
         };
         let (scheme, rest) = text.trim().split_once("://").ok_or_else(invalid)?;
-        let option =
-            |pair: &str| pair.split_once('=').map(|(name, value)| (name.trim().to_owned(), value.to_owned()));
+        let option = |pair: &str| {
+            let (name, value) = pair.split_once('=').unwrap_or((pair, ""));
+            (name.trim().to_owned(), value.to_owned())
+        };
         // In a topic, a `?` with no option after it is part of the name.
-        let with_options = rest.rsplit_once('?').and_then(|(name, options)| {
-            Some((
-                name,
-                options.split('&').filter(|pair| !pair.is_empty()).map(option).collect::<Option<_>>()?,
-            ))
-        });
-        let (name, options) = with_options.unwrap_or((rest, Vec::new()));
+        let has_options =
+            |(_, options): &(&str, &str)| options.contains('=') || !scheme.eq_ignore_ascii_case("topic");
+        let (name, options) = rest.rsplit_once('?').filter(has_options).unwrap_or((rest, ""));
+        let options = options.split('&').filter(|pair| !pair.is_empty()).map(option).collect();
         let destination = match (&*scheme.to_ascii_lowercase(), name.split_once('/')) {
             ("queue", Some((queue_manager, queue))) if !queue.is_empty() => {
                 Address::remote(queue, queue_manager).into()

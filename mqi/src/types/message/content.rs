@@ -72,6 +72,9 @@ impl Message {
     pub fn text(&self) -> Result<Cow<'_, str>> {
         let (layout, data) = self.data_with_layout()?;
         let text = match (layout.format, layout.ccsid) {
+            (Format::ADMIN | Format::PCF | Format::EVENT | Format::IMS_SEGMENTS, _) if !data.is_empty() => {
+                Err(Error::new(ErrorKind::InvalidData, "its format is a binary one"))
+            }
             // With no format, the CCSID is usually just the sender's locale, and says nothing about the bytes.
             (Format::NONE, Ccsid::LATIN_1) => Ccsid::UTF_8.decode(data),
             (Format::STRING, _) | (_, Ccsid::UTF_8 | Ccsid::LATIN_1 | Ccsid::QUEUE_MANAGER) => {
@@ -105,11 +108,11 @@ impl Message {
         serde_json::from_str(json).map_err(|error| {
             let (line, column, story) = (error.line(), error.column(), error.to_string());
             // Those errors quote the value, which does not belong in a log.
-            let story = match error.is_data() && !story.starts_with("missing field") {
-                true => format!("an unexpected value at line {line} column {column}"),
-                false => story,
+            let (story, cause) = match error.is_data() && !story.starts_with("missing field") {
+                true => (format!("an unexpected value at line {line} column {column}"), None),
+                false => (story, Some(error.into())),
             };
-            self.unparsable(format_args!("the body is not the expected JSON: {story}"), Some(error.into()))
+            self.unparsable(format_args!("the body is not the expected JSON: {story}"), cause)
         })
     }
 

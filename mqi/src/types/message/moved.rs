@@ -3,6 +3,7 @@
 use mqi_sys::MQEI_UNLIMITED;
 
 use crate::types::headers::{DeadLetterHeader, Header};
+use crate::types::jms::twins;
 use crate::types::{Ccsid, Encoding, Error, ErrorKind, Message, Result, Value};
 
 /// The property in which a moved message says why it failed.
@@ -37,6 +38,7 @@ impl Message {
         let length = self.body.len() - rest.len();
         self.body.drain(..length);
         let failure = self.properties.remove(FAILURE).and_then(|value| value.as_str().map(str::to_owned));
+        self.properties.remove(twins::EXPIRY);
         self.properties.is_original = true;
         Ok(MovedMessage { header, failure, original: self.with_layout(layout) })
     }

@@ -225,7 +225,11 @@ impl IntoIterator for Properties {
 
 impl<N: AsRef<str>, V: Into<Value>> Extend<(N, V)> for Properties {
     fn extend<I: IntoIterator<Item = (N, V)>>(&mut self, properties: I) {
-        properties.into_iter().for_each(|(name, value)| self.set(name, value));
+        for (name, value) in properties {
+            // Such a one can only have been copied from a received message.
+            let origin = if is_set_only_by_jms(name.as_ref()) { Origin::Received } else { Origin::Own };
+            self.set_from(origin, name.as_ref(), value.into());
+        }
     }
 }
 

@@ -7,8 +7,8 @@ use mqi_sys::*;
 use crate::types::headers::Header;
 use crate::types::jms::{self, Uri, twins};
 use crate::types::{
-    Ccsid, Destination, Error, Expiry, Format, Layout, Message, Origin, Persistence, Reason, Report, Result,
-    Verb,
+    Ccsid, Destination, Encoding, Error, Expiry, Format, Layout, Message, Origin, Persistence, Reason,
+    Report, Result, Verb,
 };
 
 impl Message {
@@ -57,8 +57,11 @@ impl Message {
         }
         reply.properties.remove(twins::CORRELATION);
         let whole = self.properties.get(twins::CORRELATION);
-        let is_passed = whole.is_some() || self.report().contains(Report::PASS_CORRELATION_ID);
-        reply.descriptor.CorrelId = if is_passed { self.descriptor.CorrelId } else { self.descriptor.MsgId };
+        let mut own = self.descriptor;
+        _ = twins::follow(&self.properties, &mut own);
+        let is_from_jms = self.is_shaped_for_jms() && own.CorrelId != MQCI_NONE;
+        let is_passed = is_from_jms || self.report().contains(Report::PASS_CORRELATION_ID);
+        reply.descriptor.CorrelId = if is_passed { own.CorrelId } else { own.MsgId };
         if let Some(whole) = whole {
             reply.properties.set_from(Origin::Copied, twins::CORRELATION, whole.clone());
         }
@@ -71,12 +74,15 @@ impl Message {
         match number("persistence") {
             Some(1) => self = self.with_persistence(Persistence::NotPersistent),
             Some(2) => self = self.persistent(),
+            Some(-1) => self.descriptor.Persistence = MQPER_PERSISTENCE_AS_Q_DEF,
             _ => {}
         }
-        if let Some(priority @ 0..=9) = number("priority") {
-            self = self.with_priority(priority as u8);
+        // -1 is the queue's default, in JMS and in the descriptor.
+        if let Some(priority @ -1..=9) = number("priority") {
+            self.descriptor.Priority = priority as MQLONG;
         }
-        if let Some(milliseconds @ 1..) = number("expiry") {
+        if let Some(milliseconds @ 0..) = number("expiry") {
+            // 0 is for ever, and so is a time that the descriptor cannot hold.
             self = self.with_expiry(
                 Expiry::after(Duration::from_millis(milliseconds as u64)).unwrap_or(Expiry::NEVER),
             );
@@ -88,12 +94,14 @@ impl Message {
             let kind = self.jms().kind().name();
             self.properties.set(jms::KIND, kind);
         }
-        let ccsid = number("CCSID").and_then(|number| i32::try_from(number).ok()).map(Ccsid);
+        let small = |name| number(name).and_then(|number| i32::try_from(number).ok());
+        let encoding = small("encoding").map_or(Encoding::NATIVE, Encoding);
+        let layout = small("CCSID").map(|ccsid| Layout { encoding, ..Layout::text(Ccsid(ccsid)) });
         // Text that does not fit stays as it is, and is labelled truly.
-        if let (Some(ccsid), Format::STRING) = (ccsid, self.layout().format)
-            && let Ok(body) = self.text().and_then(|text| ccsid.encode(&text))
+        if let (Some(layout), Format::STRING) = (layout, self.layout().format)
+            && let Ok(body) = self.text().and_then(|text| layout.encode(&text))
         {
-            self = Self { body, ..self }.with_layout(Layout::text(ccsid));
+            self = Self { body, ..self }.with_layout(layout);
         }
         self
     }
@@ -112,8 +120,15 @@ impl Message {
 
     /// A JMS sender can ask for its reply on a topic, which the descriptor cannot say.
     pub(crate) fn reply_destination(&self) -> Result<Destination> {
-        let from_jms = || self.jms().reply_to().map(|uri| uri.destination);
-        let found = self.reply_to().map(Destination::Queue).or_else(from_jms);
+        // The descriptor names the queue manager too, so it serves where the two agree on the queue.
+        let found = match (self.jms().reply_to().map(|uri| uri.destination), self.reply_to()) {
+            (Some(Destination::Queue(stated)), Some(own))
+                if stated.queue() == own.queue() && stated.queue_manager().is_empty() =>
+            {
+                Some(own.into())
+            }
+            (stated, _) => stated,
+        };
         found.ok_or_else(|| Error::call(Verb::MQPUT1, Reason(MQRC_MISSING_REPLY_TO_Q)))
     }
 }

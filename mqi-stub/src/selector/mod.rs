@@ -1,26 +1,29 @@
 //! Message selectors: the SQL92 subset that JMS defines.
 
+mod fields;
 mod parse;
 
 use std::cmp::Ordering;
 
 use mqi_sys::*;
 
+use crate::pattern::{Wildcard, is_like};
 use crate::property::canonical_name;
 use crate::reason::{Result, explain};
 use crate::wire::Content;
 use crate::{PropertyValue, Quirks};
 
 #[derive(Clone, Default)]
-pub(super) struct Selector(Option<Expression>);
+pub(crate) struct Selector(Option<Expression>);
 
 #[derive(Clone)]
 enum Expression {
     Literal(Value),
     Property(String),
-    Field(fn(&MQMD) -> Value),
-    /// `JMSCorrelationID`: the property if the message has it, and else the descriptor's field.
-    Correlation,
+    /// A field of the descriptor, unless the message has this property in its place.
+    Field(Option<&'static str>, fn(&MQMD) -> Value),
+    /// A field, with the name by which the selector calls it.
+    Named(String, Box<Self>),
     Not(Box<Self>),
     IsNull(Box<Self>),
     Like(Box<Self>, Vec<Wildcard>),
@@ -29,13 +32,6 @@ enum Expression {
     /// Holds if the left side orders against the right in one of these ways.
     Compare(Box<Self>, &'static [Ordering], Box<Self>),
     Arithmetic(Box<Self>, char, Box<Self>),
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Wildcard {
-    Exactly(char),
-    One,
-    Many,
 }
 
 /// `Unknown` is SQL's NULL, which makes a comparison neither true nor false.
@@ -51,7 +47,7 @@ enum Value {
 
 impl Selector {
     /// An empty selector selects everything.
-    pub(super) fn parse(text: &str, quirks: Quirks) -> Result<Self> {
+    pub(crate) fn parse(text: &str, quirks: Quirks) -> Result<Self> {
         if text.trim().is_empty() {
             return Ok(Self(None));
         }
@@ -60,32 +56,14 @@ impl Selector {
         parse::parse(text, quirks).map(|expression| Self(Some(expression))).map_err(invalid)
     }
 
-    pub(super) fn selects(&self, content: &Content) -> bool {
+    pub(crate) fn selects(&self, content: &Content) -> bool {
         self.0.as_ref().is_none_or(|expression| expression.evaluate(content) == Value::Boolean(true))
     }
-}
-
-fn jms_id(id: &[u8; 24]) -> Value {
-    Value::Text(format!("ID:{}", hex::encode(id)))
 }
 
 fn property(content: &Content, name: &str) -> Option<Value> {
     let found = content.properties.iter().find(|property| property.name == canonical_name(name))?;
     Some((&found.value).into())
-}
-
-/// The descriptor fields that a selector may name.
-fn field(name: &str) -> Option<fn(&MQMD) -> Value> {
-    Some(match name {
-        "JMSPriority" | "Root.MQMD.Priority" => |md| Value::Integer(md.Priority.into()),
-        "JMSMessageID" => |md| jms_id(&md.MsgId),
-        "Root.MQMD.MsgType" => |md| Value::Integer(md.MsgType.into()),
-        "Root.MQMD.Persistence" => |md| Value::Integer(md.Persistence.into()),
-        "Root.MQMD.BackoutCount" => |md| Value::Integer(md.BackoutCount.into()),
-        "Root.MQMD.MsgId" => |md| Value::Bytes(md.MsgId.to_vec()),
-        "Root.MQMD.CorrelId" => |md| Value::Bytes(md.CorrelId.to_vec()),
-        _ => return None,
-    })
 }
 
 impl Expression {
@@ -104,15 +82,11 @@ impl Expression {
         };
         let truth = match self {
             Self::Literal(value) => return value.clone(),
-            Self::Field(read) => return read(&content.md),
-            Self::Property(name) => return property(content, name).unwrap_or(Value::Unknown),
-            Self::Correlation => {
-                let in_descriptor =
-                    || (content.md.CorrelId != MQCI_NONE).then(|| jms_id(&content.md.CorrelId));
-                return property(content, "JMSCorrelationID")
-                    .or_else(in_descriptor)
-                    .unwrap_or(Value::Unknown);
+            Self::Field(twin, read) => {
+                return twin.and_then(|name| property(content, name)).unwrap_or_else(|| read(&content.md));
             }
+            Self::Named(_, field) => return value(field),
+            Self::Property(name) => return property(content, name).unwrap_or(Value::Unknown),
             Self::Arithmetic(left, operator, right) => {
                 return calculate(&value(left), *operator, &value(right)).unwrap_or(Value::Unknown);
             }
@@ -189,40 +163,6 @@ fn calculate(left: &Value, operator: char, right: &Value) -> Option<Value> {
     }))
 }
 
-pub(super) fn is_like(text: &str, pattern: &[Wildcard]) -> bool {
-    let text: Vec<_> = text.chars().collect();
-    let is_many = |wildcard: &Wildcard| *wildcard == Wildcard::Many;
-    matches_pattern(&text, pattern, is_many, |&c, &wildcard| {
-        wildcard == Wildcard::One || wildcard == Wildcard::Exactly(c)
-    })
-}
-
-/// Matches items against a pattern in which some elements stand for any number of them.
-pub(super) fn matches_pattern<T, P>(
-    items: &[T],
-    pattern: &[P],
-    is_many: impl Fn(&P) -> bool,
-    fits: impl Fn(&T, &P) -> bool,
-) -> bool {
-    // After a mismatch, only the latest element that stands for many has to take one more item.
-    let (mut item, mut element, mut latest_many) = (0, 0, None);
-    while item < items.len() {
-        match (pattern.get(element), &mut latest_many) {
-            (Some(many), _) if is_many(many) => {
-                element += 1;
-                latest_many = Some((item, element));
-            }
-            (Some(one), _) if fits(&items[item], one) => (item, element) = (item + 1, element + 1),
-            (_, Some((taken, next))) => {
-                *taken += 1;
-                (item, element) = (*taken, *next);
-            }
-            (_, None) => return false,
-        }
-    }
-    pattern[element..].iter().all(is_many)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -235,7 +175,17 @@ mod tests {
             Property::new("urgent", PropertyValue::Boolean(true)),
         ];
         let content = Content {
-            md: MQMD { Priority: 4, CorrelId: [0xAB; 24], ..MQMD::DEFAULT },
+            md: MQMD {
+                Priority: 4,
+                Persistence: MQPER_PERSISTENT,
+                BackoutCount: 2,
+                Format: MQFMT_STRING,
+                MsgId: std::array::from_fn(|at| if at == 0 { 10 } else { 0 }),
+                CorrelId: [0xAB; 24],
+                PutDate: *b"19700102",
+                PutTime: *b"00000012",
+                ..MQMD::DEFAULT
+            },
             body: Vec::new(),
             properties,
         };
@@ -249,7 +199,12 @@ mod tests {
             "usr.size BETWEEN 1 AND 2 * 3 + 1 AND NOT size <> 7.0",
             "colour LIKE '_t%!%' ESCAPE '!' AND colour NOT IN ('a', 'b')",
             "absent IS NULL AND (absent = 1 OR -size < -6)",
-            "JMSPriority >= 4",
+            "JMSPriority >= 4 AND Root.MQMD.Priority = 0x4 AND Root.MQMD.Format = 'MQSTR'",
+            "size = 07 AND size = 7L AND size = 7. AND size = 70E-1 AND size = 7.0f AND 010 = 8 AND 0XaF = 175",
+            "JMSDeliveryMode = 'PERSISTENT' AND JMSDeliveryMode = 2 AND JMSDeliveryMode <> 'NON_PERSISTENT'",
+            "JMSTimestamp = 86400120 AND JMSExpiration = 0 AND JMSXDeliveryCount = 3 AND JMSRedelivered",
+            "JMSMessageID = 'ID:0A' AND 'ID:0a00' = JMSMessageID AND JMSMessageID IN ('ID:0A') AND JMSXGroupID IS NULL",
+            &format!("JMSCorrelationID = 'ID:{0}' AND Root.MQMD.CorrelId = 0X\"{0}\"", "AB".repeat(24)),
             "JMSCorrelationID LIKE 'ID:abab%' AND JMSCorrelationID LIKE '%a_%b'",
         ] {
             assert_eq!(selects(selector), Ok(true), "{selector}");
@@ -263,9 +218,18 @@ mod tests {
 
     #[test]
     fn refuses_what_it_cannot_parse() {
-        for selector in
-            ["size =", "size == 7", "'open", "(size = 7", "size 7", "Root.MQMD.Other = 1", &"(".repeat(99)]
-        {
+        for selector in [
+            "size =",
+            "size == 7",
+            "'open",
+            "(size = 7",
+            "size 7",
+            "size = 09",
+            "a = 0x\"ABC\"",
+            "a = 0x\"\"",
+            "Root.MQMD.Other = 1",
+            &"(".repeat(99),
+        ] {
             assert_eq!(selects(selector), Err(MQRC_SELECTOR_SYNTAX_ERROR), "{selector}");
         }
     }

@@ -2,8 +2,9 @@
 
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 
-use super::{Expression, Value, Wildcard};
+use super::{Expression, Value, fields};
 use crate::Quirks;
+use crate::pattern::Wildcard;
 
 type Parsed<T = Expression> = Result<T, String>;
 
@@ -31,7 +32,28 @@ struct Parser<'a> {
 }
 
 fn comparison(left: &Expression, accepted: &'static [Ordering], right: Expression) -> Expression {
-    Expression::Compare(Box::new(left.clone()), accepted, Box::new(right))
+    let special = match (left, &right) {
+        (Expression::Named(name, _), Expression::Literal(value))
+        | (Expression::Literal(value), Expression::Named(name, _)) => fields::against(name, value),
+        _ => None,
+    };
+    let (left, right) =
+        special.map_or((left.clone(), right), |(field, value)| (field, Expression::Literal(value)));
+    Expression::Compare(Box::new(left), accepted, Box::new(right))
+}
+
+/// Decimal, octal or hexadecimal, with Java's suffixes.
+fn number(word: &str) -> Option<Value> {
+    let word = word.to_uppercase();
+    let whole = word.strip_suffix('L').unwrap_or(&word);
+    let integer = match whole.strip_prefix("0X") {
+        Some(digits) => i64::from_str_radix(digits, 16),
+        None if !whole.bytes().all(|c| c.is_ascii_digit()) => {
+            return word.strip_suffix(['F', 'D']).unwrap_or(&word).parse().ok().map(Value::Float);
+        }
+        None => i64::from_str_radix(whole, if whole.starts_with('0') { 8 } else { 10 }),
+    };
+    integer.ok().map(Value::Integer)
 }
 
 impl<'a> Parser<'a> {
@@ -46,7 +68,12 @@ impl<'a> Parser<'a> {
     /// The name or number that comes next.
     fn peek_word(&self) -> &'a str {
         let rest = self.rest.trim_start();
-        &rest[..rest.find(|c: char| !c.is_alphanumeric() && !"_$.".contains(c)).unwrap_or(rest.len())]
+        let is_mantissa =
+            |text: &str| text.strip_suffix(['e', 'E']).is_some_and(|text| text.parse::<f64>().is_ok());
+        let goes_on = |&(at, c): &(usize, char)| {
+            c.is_alphanumeric() || "_$.".contains(c) || ("+-".contains(c) && is_mantissa(&rest[..at]))
+        };
+        &rest[..rest.char_indices().find(|next| !goes_on(next)).map_or(rest.len(), |(at, _)| at)]
     }
 
     fn keyword(&mut self, keyword: &str) -> bool {
@@ -117,8 +144,10 @@ impl<'a> Parser<'a> {
             Expression::Any(choices)
         } else if self.keyword("LIKE") {
             let text = match left {
-                Expression::Correlation if !self.quirks.selects_by_correlation_prefix => {
-                    Expression::Property("JMSCorrelationID".to_owned())
+                Expression::Named(name, _)
+                    if name == "JMSCorrelationID" && !self.quirks.selects_by_correlation_prefix =>
+                {
+                    Expression::Property(name)
                 }
                 left => left,
             };
@@ -179,10 +208,12 @@ impl<'a> Parser<'a> {
             let zero = Box::new(Expression::Literal(Value::Integer(0)));
             return Ok(Expression::Arithmetic(zero, sign, Box::new(self.nested(Self::operand)?)));
         }
-        if self.symbol("0x\"") {
+        if self.symbol("0x\"") || self.symbol("0X\"") {
             let bytes =
                 self.rest.split_once('"').and_then(|(digits, rest)| Some((hex::decode(digits).ok()?, rest)));
-            let Some((bytes, rest)) = bytes else { return self.expected("hexadecimal digits") };
+            let Some((bytes, rest)) = bytes.filter(|(bytes, _)| !bytes.is_empty()) else {
+                return self.expected("pairs of hexadecimal digits");
+            };
             self.rest = rest;
             return Ok(Expression::Literal(Value::Bytes(bytes)));
         }
@@ -191,16 +222,13 @@ impl<'a> Parser<'a> {
             return self.string().map(|text| Expression::Literal(Value::Text(text)));
         }
         let expression = if word.starts_with(|c: char| c.is_ascii_digit() || c == '.') {
-            let number = word.parse().map(Value::Integer).or_else(|_| word.parse().map(Value::Float));
-            Expression::Literal(number.or_else(|_| self.expected("a number"))?)
+            Expression::Literal(number(word).map_or_else(|| self.expected("a number"), Ok)?)
         } else if let Ok(truth) = word.to_lowercase().parse() {
             Expression::Literal(Value::Boolean(truth))
-        } else if word == "JMSCorrelationID" {
-            Expression::Correlation
-        } else if let Some(field) = super::field(word) {
-            Expression::Field(field)
+        } else if let Some(field) = fields::named(word) {
+            Expression::Named(word.to_owned(), Box::new(field))
         } else if word.starts_with("Root.") || crate::property::is_keyword(word) {
-            return self.expected("a property, or a descriptor field that the stub models,");
+            return self.expected("a property or a descriptor field");
         } else {
             Expression::Property(word.to_owned())
         };

@@ -1,7 +1,9 @@
 //! The stub's client library under IBM's symbol names.
 //!
-//! It is a crate of its own so that Rust tests, which link `mqi-stub`, never carry symbols that could
-//! shadow IBM's. Only `mqi-stub run` gives the file IBM's names.
+//! It is a crate of its own so that Rust tests, which link `mqi-stub`, never carry symbols that could shadow IBM's.
+//! `cargo install` installs only programs, so it is declared as one, and `build.rs` has it linked as a shared
+//! library. Only `mqi-stub run` gives the file IBM's names.
+#![no_main]
 
 use mqi_sys::*;
 
