@@ -19,6 +19,7 @@ pub use transcript::Transcript;
 #[doc = include_str!("../../docs/balancing.md")]
 #[doc = include_str!("../../docs/connecting.md")]
 #[doc = include_str!("../../docs/consuming.md")]
+#[doc = include_str!("../../docs/databases.md")]
 #[doc = include_str!("../../docs/jms.md")]
 #[doc = include_str!("../../docs/mainframes.md")]
 #[doc = include_str!("../../docs/messages.md")]

@@ -46,6 +46,14 @@ impl Authorities {
         self.0.entry((object_type, entity)).or_default()
     }
 
+    /// Drops the records that name a deleted object.
+    pub(crate) fn forget(&mut self, object_type: MQLONG, name: &str) {
+        self.0
+            .iter_mut()
+            .filter(|(key, _)| key.0 == object_type)
+            .for_each(|(_, profiles)| _ = profiles.remove(name));
+    }
+
     /// Only the most specific profile that matches counts. CRT is held for a whole type of object.
     pub(crate) fn held(&self, entity: Entity, object_type: MQLONG, name: &str) -> Rights {
         let Some(profiles) = self.0.get(&(object_type, entity)) else { return 0 };

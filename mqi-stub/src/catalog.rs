@@ -68,6 +68,19 @@ impl Catalog {
         objects
     }
 
+    /// The model from which a managed subscription's queue is made.
+    pub(crate) fn managed_model(&self, topic: &str, is_durable: bool) -> &str {
+        let (setting, default) = match is_durable {
+            true => (MQCA_MODEL_DURABLE_Q, "SYSTEM.DURABLE.MODEL.QUEUE"),
+            false => (MQCA_MODEL_NON_DURABLE_Q, "SYSTEM.NDURABLE.MODEL.QUEUE"),
+        };
+        self.above(topic)
+            .into_iter()
+            .map(|object| object.text(setting))
+            .find(|name| !name.is_empty())
+            .unwrap_or(default)
+    }
+
     /// A topic's attribute, from the nearest object that does not leave it to its parent.
     pub(crate) fn inherited(&self, topic: &str, selector: MQLONG, as_parent: MQLONG) -> MQLONG {
         let values = self.above(topic).into_iter().filter_map(|object| object.get(selector));

@@ -37,12 +37,13 @@ mod engine;
 #[cfg(doctest)]
 mod misuse;
 mod produce;
+mod relay;
 mod request;
 mod types;
 mod verbs;
 
 pub use client::{
-    Connection, DuplicateFilter, PutDetails, PutOptions, Queue, RawConnection, SubscribeOptions,
+    Checkpoint, Connection, DuplicateFilter, PutDetails, PutOptions, Queue, RawConnection, SubscribeOptions,
     Subscription, Topic, Transaction, attributes,
 };
 pub use consume::{
@@ -53,5 +54,6 @@ pub use engine::{AsyncPuts, Events};
 /// IBM's constants and structures, for raw options, PCF and [`Connection::with_raw`].
 pub use mqi_sys as sys;
 pub use produce::{Producer, ProducerOptions, Receipt};
+pub use relay::{Outbox, OutboxRow, Relay};
 pub use request::{Correlation, Reply, ReplyQueue, RequestOptions, Requester, SendOptions, admin};
 pub use types::*;

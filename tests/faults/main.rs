@@ -17,6 +17,7 @@ mod outcomes;
 mod poison;
 mod producer;
 mod recovery;
+mod relay;
 mod requests;
 mod restoring;
 mod rig;

@@ -139,6 +139,42 @@ fn a_producer_with_group_commit() {
     });
 }
 
+/// Takes the checkpoint of the run before out of the way.
+fn forget_checkpoint(cluster: &Cluster) {
+    cluster.mqsc("CLEAR QLOCAL(MARKERS)").unwrap();
+}
+
+#[test]
+fn a_sender_with_a_checkpoint() {
+    survives(|cluster, options| {
+        forget_checkpoint(cluster);
+        let (mut conn, messages) = (options.connect().unwrap(), own_messages(cluster));
+        let mut checkpoint = Checkpoint::open(&conn, MARKERS, "sweep").unwrap();
+        while let Some(message) = messages.get(checkpoint.value().len()) {
+            let (mut tx, next) = (conn.begin(), vec![0; checkpoint.value().len() + 1]);
+            if let Err(error) = tx.put_one(Q2, message).and_then(|_| checkpoint.commit(tx, next)) {
+                assert_eq!(error.kind(), ErrorKind::BackedOut, "{error}");
+            }
+        }
+    });
+}
+
+#[test]
+fn a_relay() {
+    survives(|cluster, options| {
+        forget_checkpoint(cluster);
+        let table = crate::relay::Table::default();
+        own_messages(cluster)
+            .iter()
+            .zip(0..)
+            .for_each(|(message, id)| table.add(id, Q2, message.text().unwrap()));
+        let relay = Relay::new(&options, MARKERS, "sweep").batch(2).poll_interval(Duration::from_millis(1));
+        let running = relay.spawn(table.clone()).unwrap();
+        cluster.wait_until(|_| table.len() == 0);
+        running.stop().unwrap();
+    });
+}
+
 #[test]
 fn a_responder_single_and_batched() {
     for batch in [1, 8] {

@@ -173,7 +173,11 @@ impl Run {
     fn store(&mut self, mut object: Attributes, rest: Parameters<'_>) -> Outcome {
         let skipped = set_attributes(&mut object, rest)?;
         let topic = object.text(MQCA_TOPIC_STRING);
+        let before = self.catalog.get(Kind::Topic, object.name()).map(|old| old.text(MQCA_TOPIC_STRING));
         match object.kind {
+            Kind::Topic if before.is_some_and(|before| before != topic) => {
+                return Err("a topic's TOPICSTR cannot be changed; delete the topic first".into());
+            }
             Kind::Topic if topic.is_empty() && !object.name().starts_with("SYSTEM.") => {
                 return Err("it needs a TOPICSTR".into());
             }
@@ -195,13 +199,18 @@ impl Run {
     fn check_subscription(&self, subscription: &Attributes) -> Result<(), String> {
         let [object, string, queue] =
             [MQCA_TOPIC_NAME, MQCA_TOPIC_STRING, MQCACF_DESTINATION].map(|id| subscription.text(id));
-        self.catalog
+        let topic = self
+            .catalog
             .topic_string(object, string)
             .map_err(|_| "it needs a TOPICSTR, or a TOPICOBJ that exists")?;
-        let is_local = subscription.integer(MQIACF_DESTINATION_CLASS) == MQDC_PROVIDED
-            && subscription.text(MQCACF_DESTINATION_Q_MGR).is_empty();
-        if is_local && self.catalog.get(Kind::Local, queue).is_none() {
-            return Err("it needs a DEST that exists, or DESTCLAS(MANAGED)".into());
+        let (queue, role) = match subscription.integer(MQIACF_DESTINATION_CLASS) {
+            MQDC_MANAGED => (self.catalog.managed_model(&topic, true), "its topic's MDURMDL"),
+            _ => (queue, "its DEST"),
+        };
+        if subscription.text(MQCACF_DESTINATION_Q_MGR).is_empty()
+            && self.catalog.get(Kind::Local, queue).is_none()
+        {
+            return Err(format!("{role} is '{queue}', and there is no such queue"));
         }
         if self.usage(Kind::Subscription, subscription.name()).is_open {
             return Err("an application has it open".into());
@@ -216,6 +225,9 @@ impl Run {
 
     fn remove(&mut self, kind: Kind, name: &str, deletes: bool, mut rest: Parameters<'_>) -> Outcome {
         let (usage, purges) = (self.usage(kind, name), rest.flag("PURGE") || !deletes);
+        if rest.one("CHLTABLE")? == Some("CLNTTBL") {
+            return skip("the stub has no client-connection channels");
+        }
         if usage.is_open {
             return Err("an application has it open".into());
         }
@@ -226,8 +238,11 @@ impl Run {
         self.usage.remove(&catalog::key(kind, name));
         if deletes {
             self.catalog.objects.remove(&catalog::key(kind, name));
+            if rest.one("AUTHREC")? != Some("NO") {
+                self.catalog.authorities.forget(kind.naming().0, name);
+            }
         }
-        rest.0.retain(|keyword, _| !["NOPURGE", "AUTHREC", "CHLTABLE"].contains(keyword));
+        rest.flag("NOPURGE");
         rest.finish()
     }
 
@@ -245,11 +260,20 @@ impl Run {
             return Err("it needs a PRINCIPAL or a GROUP".into());
         }
         let mut rights = |keyword| -> Result<Rights, String> {
-            let right = |word: &String| authority::rights(word).ok_or(format!("{word} is not an authority"));
-            rest.list(keyword).iter().map(right).try_fold(0, |all, right| Ok(all | right?))
+            let is_misplaced =
+                |word| object_type == MQOT_Q && ["PUB", "SUB", "RESUME", "CONNECT"].contains(&word);
+            let right = |word: &'_ str| authority::rights(word).ok_or(format!("{word} is not an authority"));
+            let words = rest.list(keyword).iter().map(String::as_str);
+            if let Some(word) = words.clone().find(|word| is_misplaced(*word)) {
+                return Err(format!("{word} is not an authority on a queue"));
+            }
+            words.map(right).try_fold(0, |all, right| Ok(all | right?))
         };
         let (added, removed) = (rights("AUTHADD")?, rights("AUTHRMV")?);
         rest.finish()?;
+        if profile.matches("**").count() > 1 {
+            return Err("a profile may have ** only once".into());
+        }
         // MQ refuses such a record, and a script that defines the queue later leaves it without one.
         let is_specific =
             !profile.contains(['*', '?']) && !profile.starts_with(['@']) && !profile.starts_with("SYSTEM.");

@@ -32,6 +32,9 @@ pub(crate) fn parse(script: &str) -> Result<Vec<Command>, (usize, String)> {
             (line, format!("expected {expected}{}", keyword.unwrap_or_default()))
         })?;
         for parameters in found.into_iter().filter(|parameters| !parameters.is_empty()) {
+            if parameters[0].keyword.starts_with('*') {
+                break;
+            }
             if ["END", "EXIT", "QUIT"].contains(&parameters[0].keyword.as_str()) {
                 return Ok(commands);
             }

@@ -10,7 +10,7 @@ use super::{MemberId, Settings, World};
 use crate::attributes::{Attributes, Kind};
 use crate::catalog::{self, Catalog, Key};
 use crate::mqsc::{self, MqscError, Run, Skipped, Usage};
-use crate::reason::{Result, explain};
+use crate::reason::Result;
 use crate::wire::Subscribe;
 
 /// What every queue manager starts with.
@@ -98,11 +98,8 @@ impl World {
         for (key, object) in live.into_iter().rev().filter(|(key, object)| old.get(key) != Some(object)) {
             match key.0 {
                 MQOT_Q => _ = self.define(member, object),
-                _ => {
-                    let failed =
-                        |reason| explain(reason, format_args!("the subscription {} was not made", key.1));
-                    let _ = self.define_subscription(member, object).map_err(failed);
-                }
+                // The script has checked all that this needs.
+                _ => _ = self.define_subscription(member, object),
             }
         }
     }

@@ -175,18 +175,10 @@ impl World {
             .map_err(|_| MQRC_SELECTION_NOT_AVAILABLE)?;
         let durable = request.options.has(MQSO_DURABLE);
         let destination = if request.options.has(MQSO_MANAGED) && request.destination.is_none() {
-            let (kind, setting) = if durable {
-                ("DURABLE", MQCA_MODEL_DURABLE_Q)
-            } else {
-                ("NDURABLE", MQCA_MODEL_NON_DURABLE_Q)
-            };
-            let model = catalog
-                .above(&topic)
-                .into_iter()
-                .map(|object| object.text(setting))
-                .find(|name| !name.is_empty());
-            let model =
-                model.and_then(|name| self.queue_named(member, name)).ok_or(MQRC_UNKNOWN_OBJECT_NAME)?;
+            let kind = if durable { "DURABLE" } else { "NDURABLE" };
+            let model = self
+                .queue_named(member, catalog.managed_model(&topic, durable))
+                .ok_or(MQRC_UNKNOWN_OBJECT_NAME)?;
             let queue = self.create_dynamic_queue(member, model, &format!("SYSTEM.MANAGED.{kind}.*"))?;
             self.queue(queue)?.name().to_owned()
         } else {

@@ -50,6 +50,8 @@ fn a_fault_names_its_line_and_changes_nothing() {
         ("ALTER QLOCAL(C) MAXDEPTH(1)", "no such object"),
         ("DELETE QLOCAL(DEV.QUEUE.1)", "PURGE"),
         ("SET AUTHREC OBJTYPE(QMGR) GROUP(G) AUTHADD(FLY)", "FLY"),
+        ("ALTER TOPIC(DEV.BASE.TOPIC) TOPICSTR('a')", "cannot be changed"),
+        ("DEF TOPIC(T) TOPICSTR('t') MDURMDL(C); DEF SUB(S) TOPICOBJ(T) DESTCLAS(MANAGED)", "MDURMDL"),
         ("MAXDEPTH(1)", "not a command"),
     ] {
         let error =

@@ -47,4 +47,9 @@ fn each_entity_holds_what_its_most_specific_profile_gives() {
     let rights = ["A", "A.B", "A.CD", "A.B.C", "OTHER"]
         .map(|name| [ann.open_input(name), ann.open_output(name)].map(allowed));
     assert_eq!(rights, [[true, false], [true, true], [true, false], [true, false], [false, false]]);
+
+    cluster.mqsc("SET AUTHREC OBJTYPE(QUEUE) PROFILE(OTHER) GROUP('ann') AUTHADD(PUT)").unwrap();
+    assert!(allowed(ann.put_one("OTHER", "")));
+    cluster.mqsc("DELETE QA(OTHER); DEF QL(OTHER); DELETE CHL(DEV.APP.SVRCONN) CHLTABLE(CLNTTBL)").unwrap();
+    assert!(!allowed(cluster.connect_options().user("ann", "any").connect().unwrap().put_one("OTHER", "")));
 }

@@ -48,7 +48,7 @@ impl Host {
         (Arc::clone(&host), Evict(host, [abort, shutdown]))
     }
 
-    fn block_on(&self, abort: &Cancel, handlers: impl Future) {
+    pub(super) fn block_on(&self, abort: &Cancel, handlers: impl Future) {
         self.guests.fetch_add(1, Ordering::SeqCst);
         self.runtime.block_on(async {
             let aborted = wait_for([abort.signal()], |_| Check::until(abort.is_cancelled(), None));

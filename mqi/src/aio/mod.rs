@@ -22,6 +22,7 @@
 //! # Ok(()) }
 //! ```
 
+mod checkpoint;
 mod connection;
 mod delivery;
 mod farewell;
@@ -32,17 +33,20 @@ mod offload;
 mod pool;
 mod producer;
 mod queue;
+mod relay;
 mod requester;
 mod service;
 mod topic;
 mod transaction;
 
+pub use checkpoint::Checkpoint;
 pub use connection::Connection;
 pub use delivery::Delivery;
 #[cfg(feature = "pool")]
 pub use pool::{Manager, Pool, PoolError, pool};
 pub use producer::{Producer, Receipt};
 pub use queue::Queue;
+pub use relay::{Outbox, Relay};
 pub use requester::Requester;
 pub use service::{Responder, Service};
 pub use topic::{Subscription, Topic};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::offload::{DropElsewhere, offload, unanswered, unless};
 use super::{Connection, Queue, Topic};
 use crate::client::Transaction as Blocking;
-use crate::client::{Holder, OwnedPutOptions, PutDetails, PutOptions, Trail, User, Watch};
+use crate::client::{Holder, OwnedPutOptions, PutDetails, PutOptions, Trail, User, Watch, addressed};
 use crate::consume::Shift;
 use crate::types::{Address, Destination, Error, ErrorKind, GetOptions, Message, MessageId, Result};
 
@@ -126,6 +126,15 @@ impl Transaction<'_> {
     /// Puts the [reply](Message::reply) to `request`, where that asks for it.
     pub async fn reply(&mut self, request: &Message, body: impl Into<Message>) -> Result<MessageId> {
         self.send(request.reply_destination()?, request.reply(body), PutOptions::new()).await
+    }
+
+    /// See [`crate::Transaction::reply_all`].
+    pub async fn reply_all<'a>(
+        &mut self,
+        replies: impl IntoIterator<Item = (&'a Message, impl Into<Message>)>,
+    ) -> Result<()> {
+        let messages = addressed(replies);
+        self.blocking(move |transaction| transaction.send_all(messages)).await
     }
 
     /// Puts many messages without waiting for each. The commit fails if any of them did.

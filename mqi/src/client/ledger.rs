@@ -1,30 +1,24 @@
 //! Settles an interrupted commit.
 //!
-//! Each transaction takes the connection's marker from a queue and puts the next one. While its commit is
-//! still in progress, neither can be got. Afterwards exactly one can, and only on that queue manager, so
-//! finding either is proof. `docs/reconnection.md` gives the marker's format.
+//! Each transaction replaces the connection's marker, which is in a [`Slot`]. `docs/reconnection.md` gives its format.
 
 use std::sync::Mutex;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use mqi_sys::*;
 
-use super::put::{Via, put};
-use crate::client::{Connection, PutOptions, Queue};
-use crate::engine::{Holder, UnitOfWork, Wait};
-use crate::types::{
-    Backoff, Error, ErrorKind, Expiry, GetOptions, Message, MessageId, OpenOptions, Payload, Reason, Result,
-    lock,
-};
+use super::slot::Slot;
+use crate::client::Connection;
+use crate::engine::{UnitOfWork, Wait};
+use crate::types::{Error, ErrorKind, Expiry, GetOptions, Message, MessageId, Reason, Result, lock};
 
 const FORMAT_TAG: &[u8; 8] = b"MQIMARK1";
 const BODY: &str = "mqi commit marker, format 1";
 /// Clears away the marker of a program that crashed, or that left it on another queue manager.
 const LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);
-const LONGEST_SETTLING: Duration = Duration::from_secs(10 * 60);
 
 pub(super) struct Ledger {
-    queue: Queue,
+    slot: Slot,
     state: Mutex<Markers>,
     /// The old and the new marker of the commit that is under way, until they are given out as evidence.
     at_stake: Mutex<Option<(MessageId, MessageId)>>,
@@ -47,19 +41,14 @@ impl Markers {
     }
 
     fn own_markers(&self) -> GetOptions {
-        GetOptions::no_wait().correlation_id(self.owner).without_properties()
+        Slot::choosing(self.owner)
     }
 }
 
 impl Ledger {
     pub(super) fn open(connection: &Connection, queue: &str) -> Result<Self> {
-        let queue = connection.open(queue, &Self::access())?;
-        Ok(Self { queue, state: Mutex::new(Markers::new()?), at_stake: Mutex::default() })
-    }
-
-    /// Opening for input too makes sure that puts stay on this queue manager.
-    fn access() -> OpenOptions {
-        OpenOptions::new().input_shared().output()
+        let slot = Slot::open(connection, queue)?;
+        Ok(Self { slot, state: Mutex::new(Markers::new()?), at_stake: Mutex::default() })
     }
 
     pub(super) fn commit(&self, work: &UnitOfWork) -> Result<()> {
@@ -68,15 +57,20 @@ impl Ledger {
         }
         let state = &mut *lock(&self.state);
         let (old, new) = self.swap_markers(state, work)?;
-        let queue_manager = self.queue.core.health().queue_manager;
+        let queue_manager = self.slot.queue.core.health().queue_manager;
         *lock(&self.at_stake) = Some((old, new));
+        let look = |slot: &Slot, work: &UnitOfWork| was_committed(slot, work, old, new);
         let outcome = work.commit(&Wait::new()).or_else(|error| match error.kind() {
-            ErrorKind::OutcomeUnknown => match self.settle(work, old, new, queue_manager) {
-                Ok(true) => Ok(()),
-                Ok(false) => Err(error
-                    .meaning(ErrorKind::BackedOut, "the marker shows that the unit of work was backed out")),
-                Err(why) => Err(error.meaning(ErrorKind::OutcomeUnknown, self.give_up(&why))),
-            },
+            ErrorKind::OutcomeUnknown => {
+                match self.slot.await_verdict(work, queue_manager.as_deref(), look) {
+                    Ok(true) => Ok(()),
+                    Ok(false) => Err(error.meaning(
+                        ErrorKind::BackedOut,
+                        "the marker shows that the unit of work was backed out",
+                    )),
+                    Err(why) => Err(error.meaning(ErrorKind::OutcomeUnknown, self.give_up(&why))),
+                }
+            }
             _ => Err(error),
         });
         if lock(&self.at_stake).take().is_none() {
@@ -94,18 +88,17 @@ impl Ledger {
                 ErrorKind::OutcomeUnknown,
                 format_args!(
                     "it was committed if {} holds marker {new}, and backed out if it holds {old}; look within 24 hours. This program could not: {why}",
-                    self.queue.name()
+                    self.slot.queue.name()
                 ),
             ),
-            None if self.queue.core.doom_work() => Error::new(ErrorKind::BackedOut, why),
+            None if self.slot.queue.core.doom_work() => Error::new(ErrorKind::BackedOut, why),
             None => why.clone(),
         }
     }
 
     fn swap_markers(&self, state: &mut Markers, work: &UnitOfWork) -> Result<(MessageId, MessageId)> {
         let own = state.own_markers();
-        let take_marker =
-            || Ok::<_, Error>(self.queue.look_in(work, &own, &Wait::new())?.map(|marker| marker.id()));
+        let take_marker = || Ok::<_, Error>(self.slot.take(work, &own)?.map(|marker| marker.id()));
         let old = match take_marker()? {
             Some(marker) => marker,
             None => {
@@ -117,13 +110,13 @@ impl Ledger {
                 let taken = || {
                     Error::new(
                         ErrorKind::Fatal,
-                        format_args!("another program takes messages from {}", self.queue.name()),
+                        format_args!("another program takes messages from {}", self.slot.queue.name()),
                     )
                 };
                 take_marker()?.ok_or_else(taken)?
             }
         };
-        let breaks = self.queue.core.breaks();
+        let breaks = self.slot.queue.core.breaks();
         if std::mem::replace(&mut state.breaks, breaks) != breaks {
             while take_marker()?.is_some() {}
         }
@@ -133,53 +126,14 @@ impl Ledger {
     fn put_marker(&self, state: &mut Markers, work: Option<&UnitOfWork>) -> Result<MessageId> {
         let marker =
             Message::from(BODY).with_id(state.last_marker.advance()).with_correlation_id(state.owner);
-        let marker = marker.persistent().with_expiry(Expiry::after(LIFETIME)?);
-        let options = if work.is_some() { PutOptions::new().asynchronous() } else { PutOptions::new() };
-        put(&self.queue.core, Via::Open(&self.queue), &marker.parts(), &options, work, &Wait::new())
-            .map(|details| details.id)
-    }
-
-    /// Returns whether the transaction was committed.
-    fn settle(
-        &self,
-        work: &UnitOfWork,
-        old: MessageId,
-        new: MessageId,
-        queue_manager: Option<String>,
-    ) -> Result<bool> {
-        let core = &self.queue.core;
-        work.start_over();
-        let start = Instant::now();
-        for looks in 0.. {
-            let mut verdict = look(&self.queue, work, old, new);
-            if let (Ok(None), Some(name)) = (&verdict, &queue_manager)
-                && core.health().queue_manager != queue_manager
-            {
-                verdict = core.options.for_visit(name).connect().and_then(|visit| {
-                    let queue = visit.open(self.queue.name(), &Self::access())?;
-                    look(&queue, &visit.core.hold_work(Holder::Call, &Wait::new())?, old, new)
-                });
-            }
-            match verdict {
-                Ok(Some(committed)) => return Ok(committed),
-                Err(error) if core.cancel.is_cancelled() || error.kind() == ErrorKind::Fatal => {
-                    return Err(error);
-                }
-                _ if start.elapsed() > LONGEST_SETTLING => break,
-                _ => core.pause(&Wait::new(), Backoff::DEFAULT.wait(looks, 0.0))?,
-            }
-        }
-        Err(Error::new(
-            ErrorKind::TimedOut,
-            "its queue manager has not finished that commit, or cannot be reached",
-        ))
+        self.slot.put(work, marker.with_expiry(Expiry::after(LIFETIME)?))
     }
 
     /// Has the markers removed before the disconnect. If that cannot be done, they are left to expire.
     pub(super) fn remove_markers(&self) {
         // A commit that is under way may yet need them.
         let Ok(own) = self.state.try_lock().map(|state| state.own_markers()) else { return };
-        self.queue.leave_chore(move |object, link| {
+        self.slot.queue.leave_chore(move |object, link| {
             let mut is_empty = object.handle == MQHO_UNUSABLE_HOBJ;
             while !is_empty {
                 let (flags, mut descriptor) =
@@ -194,13 +148,9 @@ impl Ledger {
     }
 }
 
-/// Looks for each marker and puts it back, so that a look that is itself interrupted spoils nothing.
-fn look(queue: &Queue, work: &UnitOfWork, old: MessageId, new: MessageId) -> Result<Option<bool>> {
+fn was_committed(slot: &Slot, work: &UnitOfWork, old: MessageId, new: MessageId) -> Result<Option<bool>> {
     for (marker, committed) in [(new, true), (old, false)] {
-        let found =
-            queue.look_in(work, &GetOptions::no_wait().message_id(marker).without_properties(), &Wait::new());
-        work.start_over();
-        if found?.is_some() {
+        if slot.peek(work, &GetOptions::no_wait().message_id(marker).without_properties())?.is_some() {
             return Ok(Some(committed));
         }
     }

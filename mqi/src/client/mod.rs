@@ -3,6 +3,7 @@
 pub mod attributes;
 mod buffer;
 mod callbacks;
+mod checkpoint;
 mod connection;
 mod duplicates;
 mod get;
@@ -14,11 +15,13 @@ mod put;
 mod put_options;
 mod queue;
 mod raw;
+mod slot;
 mod topic;
 mod transaction;
 mod watch;
 
 pub(crate) use callbacks::Callback;
+pub use checkpoint::Checkpoint;
 pub use connection::Connection;
 pub use duplicates::DuplicateFilter;
 pub(crate) use lender::Lender;
@@ -30,6 +33,8 @@ pub use raw::RawConnection;
 pub use topic::{SubscribeOptions, Subscription, Topic};
 pub(crate) use transaction::Trail;
 pub use transaction::Transaction;
+#[cfg(feature = "tokio")]
+pub(crate) use transaction::addressed;
 pub(crate) use watch::Watch;
 
 pub(crate) use crate::engine::{BACKLOG, Holder, Listener, UnitOfWork, User};

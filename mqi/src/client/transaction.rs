@@ -156,7 +156,11 @@ impl Transaction<'_> {
     }
 
     /// Makes a call with the unit of work, and gives that back if it is still empty.
-    fn call<T>(&mut self, wait: &Wait, call: impl FnOnce(&Core, &UnitOfWork) -> Result<T>) -> Result<T> {
+    pub(super) fn call<T>(
+        &mut self,
+        wait: &Wait,
+        call: impl FnOnce(&Core, &UnitOfWork) -> Result<T>,
+    ) -> Result<T> {
         self.trail.was_used = true;
         let outcome = match &self.lender {
             Some(lender) => {
@@ -261,6 +265,19 @@ impl Transaction<'_> {
         self.send(&request.reply_destination()?, &request.reply(body), &PutOptions::new())
     }
 
+    /// Puts the reply to each request that asks for one, without waiting for each. The commit fails if any of them did.
+    pub fn reply_all<'a>(
+        &mut self,
+        replies: impl IntoIterator<Item = (&'a Message, impl Into<Message>)>,
+    ) -> Result<()> {
+        self.send_all(addressed(replies))
+    }
+
+    pub(crate) fn send_all(&mut self, messages: Vec<(Destination, Message)>) -> Result<()> {
+        let options = PutOptions::new().asynchronous();
+        messages.iter().try_for_each(|(to, message)| self.send(to, message, &options).map(drop))
+    }
+
     /// Publishes a message.
     pub fn publish(&mut self, topic: &Topic, payload: impl Payload) -> Result<MessageId> {
         self.put(&topic.0, payload)
@@ -323,6 +340,16 @@ impl Transaction<'_> {
         self.seen.drain(..).for_each(|(filter, id)| filter.remember(id));
         Ok(())
     }
+}
+
+/// The replies to those requests that ask for one, each with where it goes.
+pub(crate) fn addressed<'a>(
+    replies: impl IntoIterator<Item = (&'a Message, impl Into<Message>)>,
+) -> Vec<(Destination, Message)> {
+    replies
+        .into_iter()
+        .filter_map(|(request, body)| Some((request.reply_destination().ok()?, request.reply(body))))
+        .collect()
 }
 
 impl Drop for Transaction<'_> {

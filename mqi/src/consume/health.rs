@@ -16,14 +16,17 @@ const LONGEST_PERMIT: Duration = Duration::from_secs(5);
 #[derive(Clone)]
 pub struct HealthHandle {
     board: Arc<Mutex<Board>>,
-    pub(super) shutdown: Cancel,
+    pub(crate) shutdown: Cancel,
 }
 
 #[derive(Default)]
-pub(super) struct Board {
+pub(crate) struct Board {
     pub(super) history: History,
     pub(super) moved: u64,
-    pub(super) last_error: Option<String>,
+    pub(crate) last_error: Option<String>,
+    /// A relay's rows that wait, and since when its outbox has failed.
+    pub(crate) held_back: usize,
+    pub(crate) failing_since: Option<SystemTime>,
     desks: Vec<Arc<Desk>>,
     permit: Option<(u64, Instant)>,
 }
@@ -75,13 +78,13 @@ pub enum WorkerState {
 
 /// What one worker shows.
 #[derive(Default)]
-pub(super) struct Desk {
-    pub(super) in_hand: AtomicUsize,
+pub(crate) struct Desk {
+    pub(crate) in_hand: AtomicUsize,
     post: Mutex<Post>,
 }
 
 #[derive(Clone, Default)]
-pub(super) enum Post {
+pub(crate) enum Post {
     #[default]
     Connecting,
     At(Watch),
@@ -89,7 +92,7 @@ pub(super) enum Post {
 }
 
 impl Desk {
-    pub(super) fn set(&self, post: Post) {
+    pub(crate) fn set(&self, post: Post) {
         *lock(&self.post) = post;
     }
 
@@ -107,7 +110,7 @@ impl Desk {
 }
 
 impl HealthHandle {
-    pub(super) fn new(shutdown: Cancel) -> Self {
+    pub(crate) fn new(shutdown: Cancel) -> Self {
         Self { board: Arc::default(), shutdown }
     }
 
@@ -125,20 +128,20 @@ impl HealthHandle {
         ServiceHealth {
             is_ready: !self.shutdown.is_cancelled() && workers.iter().any(is_connected),
             workers,
-            paused_since: board.history.pace.paused_since().filter(|_| set_aside > 0),
+            paused_since: board.history.pace.paused_since().filter(|_| set_aside > 0).or(board.failing_since),
             in_flight: board.desks.iter().map(|desk| desk.in_hand.load(Ordering::Relaxed)).sum(),
-            set_aside,
+            set_aside: set_aside + board.held_back,
             moved: board.moved,
             last_error: board.last_error.clone(),
         }
     }
 
     /// The lock is never held around a call to MQ or to the application.
-    pub(super) fn board(&self) -> MutexGuard<'_, Board> {
+    pub(crate) fn board(&self) -> MutexGuard<'_, Board> {
         lock(&self.board)
     }
 
-    pub(super) fn add_desk(&self) -> Arc<Desk> {
+    pub(crate) fn add_desk(&self) -> Arc<Desk> {
         let desk = Arc::default();
         self.board().desks.push(Arc::clone(&desk));
         desk

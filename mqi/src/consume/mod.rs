@@ -29,6 +29,7 @@ pub use consumer::ConsumerTransaction;
 pub use consumers::{ConsumerId, Consumers};
 pub use failure::{Failure, OrFailure};
 pub(crate) use handlers::spoils_state;
+pub(crate) use health::{Desk, Post};
 pub use health::{HealthHandle, ServiceHealth, WorkerHealth, WorkerState};
 pub(crate) use job::{Batch, Job, Round, by_key};
 pub(crate) use reader::{Next, Reader};

@@ -250,7 +250,7 @@ impl Service {
         let early = sender.clone();
         let service = self.on_overrun(move |outcome| _ = early.send(outcome));
         crate::types::spawn("mqi-service", move || sender.send(serve(service)).is_ok())?;
-        Ok(Running { outcome, shutdown })
+        Ok(Running::new(outcome, shutdown))
     }
 
     pub(crate) fn on_overrun(self, hear: impl FnOnce(Result<()>) + Send + Sync + 'static) -> Self {
@@ -280,7 +280,7 @@ impl Settings {
     }
 }
 
-/// A [`Service`] on a thread of its own. Dropping this cancels it.
+/// A [`Service`] or a [`Relay`](crate::Relay) on a thread of its own. Dropping this cancels it.
 #[derive(Debug)]
 #[must_use = "the service is cancelled when this is dropped"]
 pub struct Running {
@@ -289,6 +289,10 @@ pub struct Running {
 }
 
 impl Running {
+    pub(crate) fn new(outcome: mpsc::Receiver<Result<()>>, shutdown: Cancel) -> Self {
+        Self { outcome, shutdown }
+    }
+
     /// Waits until the service has ended, or its work in hand has been backed out after the grace.
     pub fn wait(self) -> Result<()> {
         self.outcome.recv().unwrap_or_else(|_| Err(Error::new(ErrorKind::Fatal, "the service panicked")))

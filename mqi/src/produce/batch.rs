@@ -10,7 +10,7 @@ use super::ticket::Shared;
 use crate::types::{Backoff, Check, Error, MessageId, Result, wait_for};
 
 /// A tenth of MQ's default MAXUMSGS, and a fifth of its default log.
-const LARGEST_BATCH: Load = Load { messages: 1000, bytes: 16 << 20 };
+pub(crate) const LARGEST_BATCH: Load = Load { messages: 1000, bytes: 16 << 20 };
 /// After this many failures in a row, a batch is taken to be their cause.
 const MOST_TRIES: u64 = 30;
 const TRIES_AT_ONCE: u64 = 10;
@@ -67,7 +67,7 @@ impl Batcher {
         // Messages that come while others are being put join them, which keeps many senders in step.
         while let Some(parcel) = next {
             load.add(parcel.message.size());
-            let put = || self.outlets.put(connection, &mut tx, &parcel.to, &parcel.message);
+            let put = || self.outlets.put(connection, &mut tx, &parcel.to, &parcel.message, false);
             match parcel.caller.clone().resume(put) {
                 Ok(id) => batch.push((parcel, id)),
                 Err(error) => match remedy(&error, facts(&error, batch.len() + 1, false)) {

@@ -23,9 +23,9 @@ struct Slot {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Load {
-    pub(super) messages: usize,
-    pub(super) bytes: usize,
+pub(crate) struct Load {
+    pub(crate) messages: usize,
+    pub(crate) bytes: usize,
 }
 
 impl Load {

@@ -8,6 +8,8 @@ mod producer;
 mod remedy;
 mod ticket;
 
+pub(crate) use batch::LARGEST_BATCH;
 pub(crate) use failures::Submitter;
+pub(crate) use outlets::Outlets;
 pub use producer::{Producer, ProducerOptions, Receipt};
 pub(crate) use ticket::Ticket;

@@ -1,4 +1,4 @@
-//! A producer's open queues and topics.
+//! A producer's or a relay's open queues and topics.
 
 use std::collections::HashMap;
 
@@ -10,7 +10,7 @@ const MOST_OPEN: usize = 128;
 const MOST_DOUBTS: usize = 4096;
 
 #[derive(Default)]
-pub(super) struct Outlets {
+pub(crate) struct Outlets {
     open: HashMap<Destination, Queue>,
     doubts: HashMap<Destination, Doubt>,
 }
@@ -23,12 +23,13 @@ enum Doubt {
 }
 
 impl Outlets {
-    pub(super) fn put(
+    pub(crate) fn put(
         &mut self,
         connection: &Connection,
         tx: &mut Transaction<'_>,
         to: &Destination,
         message: &Message,
+        waits: bool,
     ) -> Result<MessageId> {
         if !self.open.contains_key(to) && self.open.len() < MOST_OPEN {
             self.open.insert(to.clone(), open(connection, to)?);
@@ -37,11 +38,19 @@ impl Outlets {
             .doubts
             .get_mut(to)
             .filter(|doubt| !matches!(doubt, Doubt::Above(size) if message.size() <= *size));
-        let options = if doubt.is_some() { PutOptions::new() } else { PutOptions::new().asynchronous() };
+        let options =
+            if waits || doubt.is_some() { PutOptions::new() } else { PutOptions::new().asynchronous() };
         let id = match self.open.get(to) {
             Some(queue) => tx.put_with(queue, message, &options),
             None => tx.send(to, message, &options),
-        }?;
+        };
+        // The next put opens it again.
+        if id.as_ref().is_err_and(|error| {
+            error.is(Reason(mqi_sys::MQRC_Q_DELETED)) || error.is(Reason(mqi_sys::MQRC_OBJECT_CHANGED))
+        }) {
+            self.open.remove(to);
+        }
+        let id = id?;
         match doubt {
             Some(Doubt::Above(size)) => *size = message.size(),
             Some(Doubt::UntilOneIsTaken) => _ = self.doubts.remove(to),
@@ -50,7 +59,7 @@ impl Outlets {
         Ok(id)
     }
 
-    pub(super) fn note_refusal(&mut self, to: &Destination, error: &Error) {
+    pub(crate) fn note_refusal(&mut self, to: &Destination, error: &Error) {
         if self.doubts.len() == MOST_DOUBTS {
             self.doubts.clear();
         }
@@ -58,7 +67,7 @@ impl Outlets {
         self.doubts.insert(to.clone(), if is_too_big { Doubt::Above(0) } else { Doubt::UntilOneIsTaken });
     }
 
-    pub(super) fn close_all(&mut self) {
+    pub(crate) fn close_all(&mut self) {
         self.open.clear();
     }
 }

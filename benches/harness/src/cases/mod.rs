@@ -14,6 +14,7 @@ mod producer;
 mod programs;
 mod put_get;
 mod recovery;
+mod relay;
 mod requester;
 mod responder;
 mod scale;
@@ -98,6 +99,8 @@ pub fn all(settings: Settings) -> Vec<Case> {
     cases.extend(AT_ONE_LATENCY.iter().map(|case| on(stub(0), case)));
     cases.extend(UNJUDGED.iter().map(|case| with(Settings { unjudged: true, ..settings }, stub(1), case)));
     cases.extend(PROGRAMS.iter().map(|case| on(stub(1), case)));
+    // It leaves its checkpoint behind, and so runs on the stub only.
+    cases.extend([0, 1].map(|latency_ms| on(stub(latency_ms), &("relay", relay::run))));
     cases.extend(ON_STUB_ONLY.iter().map(alone));
     if !settings.quick {
         cases.extend([0, 1, 20].map(|latency_ms| on(stub(latency_ms), &("sizes", sizes::run))));

@@ -72,6 +72,7 @@ impl World {
             command.int(MQIACF_PURGE) == Some(MQPO_YES) || self.queue(id)?.depth() == 0,
             MQRC_Q_NOT_EMPTY,
         )?;
+        self.members[member].catalog.authorities.forget(MQOT_Q, self.queues[&id].name());
         self.delete_queue(id);
         done()
     }

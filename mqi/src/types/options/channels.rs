@@ -104,6 +104,15 @@ impl ConnectOptions {
         Self { reconnect: Reconnect::SameQueueManager, balancing: None, ..self.clone() }
     }
 
+    /// A relay's checkpoint settles its commits, so it needs no marker.
+    pub(crate) fn for_relay(&self) -> Self {
+        Self { marker_queue: None, ..self.for_member() }
+    }
+
+    pub(crate) fn asks_for(&self, queue_manager: &str) -> bool {
+        self.queue_manager.trim() == queue_manager
+    }
+
     /// Whether the name asked for can lead to one queue manager only.
     pub(crate) fn names_one_queue_manager(&self) -> bool {
         !matches!(self.queue_manager.trim().chars().next(), None | Some('*'))

@@ -1,0 +1,176 @@
+//! Checkpoints, and the relay on an outbox in memory.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::{Arc, Barrier, Mutex};
+use std::time::Duration;
+
+use mqi::*;
+use mqi_stub::{Cluster, Fault, Verb};
+
+use crate::rig::*;
+use crate::support::*;
+
+#[derive(Clone, Default)]
+pub(crate) struct Table {
+    unsent: Arc<Mutex<BTreeMap<u32, (&'static str, String)>>>,
+    refused: Arc<Mutex<Vec<u32>>>,
+    cannot_mark: Arc<AtomicBool>,
+}
+
+impl Table {
+    pub(crate) fn add(&self, id: u32, queue: &'static str, text: impl ToString) {
+        self.unsent.lock().unwrap().insert(id, (queue, text.to_string()));
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.unsent.lock().unwrap().len()
+    }
+}
+
+impl Outbox for Table {
+    type Id = u32;
+
+    fn fetch_unsent(&mut self, limit: usize) -> Result<Vec<OutboxRow<u32>>, BoxError> {
+        let unsent = self.unsent.lock().unwrap();
+        Ok(unsent
+            .iter()
+            .take(limit)
+            .map(|(id, (queue, text))| OutboxRow::new(*id, *queue, text.as_str()))
+            .collect())
+    }
+
+    fn mark_sent(&mut self, ids: &[u32]) -> Result<(), BoxError> {
+        if self.cannot_mark.load(SeqCst) {
+            return Err("the database is down".into());
+        }
+        self.unsent.lock().unwrap().retain(|id, _| !ids.contains(id));
+        Ok(())
+    }
+
+    fn refused(&mut self, id: &u32, _: &Error) -> Result<(), BoxError> {
+        self.refused.lock().unwrap().push(*id);
+        Ok(())
+    }
+}
+
+fn open(options: &ConnectOptions) -> (Connection, Checkpoint) {
+    let conn = options.connect().unwrap();
+    let checkpoint = Checkpoint::open(&conn, Q3, "test").unwrap();
+    (conn, checkpoint)
+}
+
+#[test]
+fn holders_that_start_together_never_commit_from_one_value() {
+    let cluster = Cluster::builder().latency(Duration::from_millis(1)).build().unwrap();
+    let start = Barrier::new(4);
+    side_by_side(0..4, |_| {
+        start.wait();
+        let (mut conn, mut checkpoint) = open(&cluster.connect_options());
+        while let count @ ..20 = checkpoint.read().unwrap().len() {
+            let mut tx = conn.begin();
+            tx.put_one(Q1, persistent(&count.to_string())).unwrap();
+            if let Err(error) = checkpoint.commit(tx, vec![0; count + 1]) {
+                assert_eq!(error.kind(), ErrorKind::BackedOut, "{error}");
+            }
+        }
+    });
+    assert_eq!(texts(&cluster, Q1), Vec::from_iter((0..20).map(|count| count.to_string())));
+    assert_eq!(cluster.depth("QM1", Q3), 2);
+}
+
+#[test]
+fn a_successor_waits_for_a_commit_that_is_still_in_progress() {
+    let cluster = single();
+    let (mut conn, mut checkpoint) = open(&cluster.connect_options().reconnect(Reconnect::Disabled));
+    once(&cluster, Verb::Commit, Fault::CutDuring(Duration::from_millis(500)));
+    assert_eq!(checkpoint.commit(conn.begin(), "late").unwrap_err().kind(), ErrorKind::OutcomeUnknown);
+    assert_eq!(open(&cluster.connect_options()).1.value(), b"late");
+}
+
+#[test]
+fn another_queue_manager_does_not_start_from_nothing() {
+    let cluster = Cluster::builder().independent(["QM1", "QM2"]).build().unwrap();
+    drop(open(&cluster.connect_options_for("QM1")));
+    let (mut conn, mut checkpoint) = open(&by_hosts(&cluster, &["QM1", "QM2"]).retry(brisk()));
+    let events = conn.events();
+    cluster.kill("QM1");
+    checkpoint.read().unwrap_err();
+    assert_eq!(await_reconnected(&events), "QM2");
+    let moved = checkpoint.commit(conn.begin(), "x").unwrap_err().to_string();
+    assert!(moved.contains("belongs to QM1"), "{moved}");
+    let fresh = Checkpoint::open(&conn, Q3, "test").unwrap_err().to_string();
+    assert!(fresh.contains("no checkpoint test on QM2"), "{fresh}");
+    assert_eq!(cluster.depth("QM2", Q3), 0);
+}
+
+#[test]
+fn format_1_is_read_and_a_later_one_is_refused() {
+    for (heading, is_known) in [("mqi checkpoint, format 1\n", true), ("mqi checkpoint, format 2\n", false)] {
+        let cluster = single();
+        let conn = cluster.connect_options().connect().unwrap();
+        for (key, value) in [("MQIAtest", ""), ("MQIVtest", "7\08\0")] {
+            let stored = Message::from([heading, value].concat().into_bytes()).persistent();
+            conn.put_one(Q3, stored.with_correlation_id(MessageId::padded_with(key, 0).unwrap())).unwrap();
+        }
+        let table = Table::default();
+        (7..=9).for_each(|id| table.add(id, Q1, id));
+        let running = Relay::new(&cluster.connect_options(), Q3, "test").spawn(table.clone()).unwrap();
+        if is_known {
+            eventually(|| table.len() == 0);
+            assert_eq!(texts(&cluster, Q1), ["9"]);
+        } else {
+            assert_eq!(running.wait().unwrap_err().kind(), ErrorKind::InvalidData);
+        }
+    }
+}
+
+#[test]
+fn an_async_checkpoint_commits_and_is_read_back() {
+    let cluster = single();
+    runtime().block_on(async {
+        let conn = aio::Connection::connect(&cluster.connect_options()).await.unwrap();
+        let mut checkpoint = aio::Checkpoint::open(&conn, Q3, "test").await.unwrap();
+        let mut tx = conn.begin().await;
+        tx.put_one(Q1, persistent("a")).await.unwrap();
+        once(&cluster, Verb::Commit, Fault::CutAfter);
+        checkpoint.commit(tx, "1").await.unwrap();
+        assert_eq!(checkpoint.read().await.unwrap(), b"1");
+    });
+    assert_eq!(texts(&cluster, Q1), ["a"]);
+}
+
+#[test]
+fn a_row_that_commits_late_is_sent_and_one_that_could_not_be_marked_is_not_sent_again() {
+    let (cluster, table) = (single(), Table::default());
+    table.add(2, Q1, "second");
+    table.cannot_mark.store(true, SeqCst);
+    let relay = Relay::new(&cluster.connect_options(), Q3, "test");
+    let (health, first) = (relay.health(), relay.spawn(table.clone()).unwrap());
+    eventually(|| health.snapshot().paused_since.is_some());
+    first.stop().unwrap();
+
+    table.add(1, Q1, "first");
+    table.cannot_mark.store(false, SeqCst);
+    let _successor = Relay::new(&cluster.connect_options(), Q3, "test").spawn(table.clone()).unwrap();
+    eventually(|| table.len() == 0);
+    assert_eq!(texts(&cluster, Q1), ["second", "first"]);
+}
+
+#[test]
+fn refused_rows_are_reported_and_block_no_others() {
+    let (cluster, table) = (Cluster::builder().max_uncommitted(8).build().unwrap(), Table::default());
+    cluster.mqsc("ALTER QL(DEV.QUEUE.1) MAXMSGL(5); ALTER QL(DEV.QUEUE.2) PUT(DISABLED)").unwrap();
+    table.add(0, Q1, "too long");
+    (1..=30).for_each(|id| table.add(id, Q2, id));
+    (31..=60).for_each(|id| table.add(id, Q1, id));
+    let relay = Relay::new(&cluster.connect_options(), Q3, "test").batch(10);
+    let (health, _running) = (relay.health(), relay.spawn(table.clone()).unwrap());
+    let numbers = |range: std::ops::RangeInclusive<u32>| Vec::from_iter(range.map(|id| id.to_string()));
+
+    eventually(|| table.len() == 31 && health.snapshot().set_aside == 31);
+    assert_eq!((texts(&cluster, Q1), &table.refused.lock().unwrap()[..2]), (numbers(31..=60), &[0, 1][..]));
+    cluster.mqsc("ALTER QL(DEV.QUEUE.2) PUT(ENABLED)").unwrap();
+    eventually(|| table.len() == 1);
+    assert_eq!(texts(&cluster, Q2), numbers(1..=30));
+}
