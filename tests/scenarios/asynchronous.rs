@@ -165,11 +165,14 @@ async fn a_stream_that_is_no_longer_polled_gives_the_unit_of_work_back() {
     let lane = Lane::new();
     let (conn, queue) = queue(&lane).await;
     let (mut parked, observer) = (queue.messages(), crate::lane::open(&lane.connect(), &queue.name()));
-    assert!(futures_util::poll!(parked.next()).is_pending());
     queue.put("late").await.unwrap();
-    while observer.browse().next().is_some() {
-        tokio::task::yield_now().await;
-    }
+    assert!(futures_util::poll!(parked.next()).is_pending());
+    let taken = async {
+        while observer.browse().next().is_some() {
+            tokio::task::yield_now().await;
+        }
+    };
+    tokio::time::timeout(PATIENCE, taken).await.unwrap();
     tokio::time::timeout(PATIENCE, conn.transaction(|_| Ok(()))).await.unwrap().unwrap();
     assert_eq!(parked.next().await.unwrap().unwrap().acknowledge().await.unwrap().body(), b"late");
 }
