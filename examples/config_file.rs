@@ -1,27 +1,30 @@
-//! Reads the connection's options from TOML. Needs the feature `serde`.
+//! Reads the connection's options from TOML, with the password in a file of its own. Needs the feature `serde`.
 
 use mqi::{BoxError, ConnectOptions};
 
-const CONFIG: &str = r#"
-queue_manager = "QM1"
-channel = "DEV.APP.SVRCONN"
-heartbeat = "30s"
-user = "app"
-password = "passw0rd"
-
-[retry]
-reconnect = "10m"
-backoff = { exponential = { first = "100ms", cap = "5s" } }
-"#;
-
 fn main() -> Result<(), BoxError> {
     let stub = mqi_stub::Cluster::developer()?;
-    // The parser's whole error would quote the file, password and all.
-    let options: ConnectOptions = toml::from_str(CONFIG).map_err(|error| error.message().to_owned())?;
-    // The password is never written out.
+    let secret = tempfile::NamedTempFile::new()?;
+    std::fs::write(&secret, "passw0rd\n")?;
+
+    let (host, password_file) = (stub.address("QM1"), secret.path().display());
+    let config = format!(
+        r#"
+        queue_manager = "QM1"
+        hosts = ["{host}"]
+        channel = "DEV.APP.SVRCONN"
+        heartbeat = "30s"
+        user = "app"
+        password_file = '{password_file}'
+
+        [retry]
+        reconnect = "10m"
+        "#
+    );
+    let options: ConnectOptions = toml::from_str(&config)?;
     println!("{}", toml::to_string(&options)?);
 
-    let conn = options.hosts(stub.address("QM1").to_string()).library(mqi_stub::library()).connect()?;
+    let conn = options.library(mqi_stub::library()).connect()?;
     println!("{:?}", conn.state());
     Ok(())
 }

@@ -237,3 +237,12 @@ fn a_timeout_is_504_and_leaves_no_put_behind() {
     assert_eq!(gateway.post("/messages", "next").status, 202);
     assert_eq!(gateway.stored(), ["next"]);
 }
+
+#[test]
+fn metrics_are_served_for_prometheus() {
+    let gateway = Gateway::start(Reconnect::SameQueueManager, PATIENT);
+    assert_eq!(gateway.post("/messages", "counted").status, 202);
+    let answer = Answer::from(gateway.client.get(format!("{}/metrics", gateway.address)).call().unwrap());
+    let is_count = |line: &str| line.starts_with("messaging_client_sent_messages") && line.contains(MESSAGES);
+    assert!(answer.body.lines().any(is_count), "{answer:?}");
+}

@@ -6,8 +6,8 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use mqi::admin::Admin;
-use mqi::{BoxError, ConnectOptions, ErrorKind};
-use mqi_samples::{Login, Screen, printable, seconds, stop_on_signal};
+use mqi::{BoxError, ConnectOptions};
+use mqi_samples::{Login, printable, seconds, stop_on_signal, watch};
 
 const NAME: &str = "mqconns";
 
@@ -49,29 +49,7 @@ fn show(flags: Flags) -> Result<(), BoxError> {
         return Ok(io::stdout().write_all(table(&admin, &flags.application)?.as_bytes())?);
     }
 
-    let (mut screen, mut shown) = (Screen::open(), String::new());
-    loop {
-        let now = || jiff::Zoned::now().strftime("%H:%M:%S").to_string();
-        match (table(&admin, &flags.application), &mut screen) {
-            (Ok(table), Some(screen)) => screen.draw(&format!("{}\n{table}", now()))?,
-            (Ok(table), None) if table == shown => {}
-            (Ok(table), None) => {
-                writeln!(io::stdout(), "{}\n{table}", now())?;
-                shown = table;
-            }
-            (Err(error), _) if may_pass(&error) => log::warn!("{error}"),
-            (Err(error), _) => return Err(error.into()),
-        }
-        if stop.wait(flags.interval) {
-            return Ok(());
-        }
-    }
-}
-
-/// An inquiry changes nothing, so one that an outage caught is simply made again.
-fn may_pass(error: &mqi::Error) -> bool {
-    error.is_retryable()
-        || matches!(error.kind(), ErrorKind::OutcomeUnknown | ErrorKind::ReplyLost | ErrorKind::TimedOut)
+    watch(&stop, flags.interval, || table(&admin, &flags.application))
 }
 
 /// One row for each application, and one column for each member.

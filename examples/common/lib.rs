@@ -5,12 +5,14 @@ mod printable;
 mod process;
 mod screen;
 mod transcript;
+mod watch;
 
 pub use flags::{BalanceFlags, Login, Pattern, seconds};
 pub use printable::{printable, printable_body};
 pub use process::{run, stop_on_signal};
 pub use screen::Screen;
 pub use transcript::Transcript;
+pub use watch::watch;
 
 /// Compiles the manual's snippets.
 #[cfg(doctest)]

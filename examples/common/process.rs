@@ -28,11 +28,16 @@ pub fn run<Flags: clap::Parser>(program: fn(Flags) -> Result<(), BoxError>) -> E
         .init();
     match program(flags) {
         Err(error) if !is_cancellation(&error) => {
-            _ = writeln!(std::io::stderr(), "{}: {error}", Flags::command().get_name());
+            _ = writeln!(std::io::stderr(), "{}: {}", Flags::command().get_name(), lines(&error));
             ExitCode::FAILURE
         }
         _ => ExitCode::SUCCESS,
     }
+}
+
+/// An error can quote what a message holds.
+fn lines(error: &BoxError) -> String {
+    Vec::from_iter(error.to_string().lines().map(printable)).join("\n")
 }
 
 fn is_cancellation(error: &BoxError) -> bool {

@@ -1,5 +1,6 @@
 //! What the gateway does with each route.
 
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use axum::body::Bytes;
@@ -10,12 +11,16 @@ use axum::http::{HeaderMap, StatusCode};
 use axum::response::IntoResponse;
 use axum::routing::{get, post};
 use axum::{Json, Router};
+use metrics_exporter_prometheus::{PrometheusBuilder, PrometheusHandle};
 use mqi::aio::{Connection, Producer, Requester};
 use mqi::{ConnectOptions, Format, Health, Message, ReplyQueue, RequestOptions, RetryPolicy};
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use super::failure::Failure;
+
+static METRICS: LazyLock<PrometheusHandle> =
+    LazyLock::new(|| PrometheusBuilder::new().install_recorder().expect("this is the only recorder"));
 
 /// The defaults are queues of IBM's developer container.
 #[derive(Clone, clap::Args)]
@@ -50,6 +55,8 @@ struct Gateway {
 }
 
 pub(crate) async fn router(options: ConnectOptions, settings: Settings) -> mqi::Result<Router> {
+    // Before the first connection, which would otherwise count to nowhere.
+    let metrics = LazyLock::force(&METRICS);
     let Settings { queue, request_queue, marker_queue, model, timeout, max_body } = settings;
     // A planned restart is ridden out like a crash.
     let options = options.retry(RetryPolicy::new().wait_for_restart());
@@ -64,6 +71,7 @@ pub(crate) async fn router(options: ConnectOptions, settings: Settings) -> mqi::
         .route("/messages", post(put))
         .route("/requests", post(request))
         .route("/health", get(health))
+        .route("/metrics", get(async move || metrics.render()))
         .layer(DefaultBodyLimit::max(max_body))
         .with_state(Gateway { producer, queue, requester, timeout, max_body }))
 }

@@ -40,7 +40,7 @@ mod platform;
 mod verbs;
 
 pub use bindings::*;
-pub use loader::{Flavor, LoadError, load, load_from};
+pub use loader::{Flavor, LoadError, load, load_from, path_of};
 pub use platform::*;
 pub use verbs::*;
 

@@ -86,3 +86,10 @@ fn mistakes_are_named() {
     }
     assert_eq!(read("user = 'a'\npassword = 123456").unwrap_err(), "a secret must be text; put it in quotes");
 }
+
+#[test]
+fn hosts_can_be_a_list() {
+    let hosts = |text: &str| toml::from_str::<ConnectOptions>(text).unwrap().explain().unwrap().hosts;
+    assert_eq!(hosts(r#"hosts = ["a:1", "b(2)"]"#), [("a".to_owned(), 1), ("b".to_owned(), 2)]);
+    assert_eq!(hosts(r#"hosts = ["a:1", "b(2)"]"#), hosts(r#"hosts = "a:1, b(2)""#));
+}

@@ -9,6 +9,7 @@ mod connecting;
 mod consumers;
 mod deadlines;
 mod dropped_futures;
+mod environment;
 mod events;
 mod failing;
 mod front_ends;

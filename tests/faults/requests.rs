@@ -230,3 +230,12 @@ fn a_busy_requester_that_has_missed_a_reply_is_still_moved() {
     cluster.wait_until(|status| status.spread("asking") == [1, 1]);
     assert!(began.elapsed() < Duration::from_secs(25), "it was moved only when its requests had expired");
 }
+
+#[test]
+fn a_requester_for_a_group_outlives_a_plain_stop() {
+    let cluster = single();
+    let requester = Requester::connect(&by_hosts(&cluster, &["QM1"]), Q1).unwrap();
+    cluster.stop_immediately("QM1");
+    cluster.start("QM1");
+    eventually(|| requester.health().reconnects == 1);
+}

@@ -5,6 +5,7 @@ mod conns;
 mod demo;
 mod examples;
 mod harness;
+mod mqctl;
 mod outages;
 mod python;
 mod requester;

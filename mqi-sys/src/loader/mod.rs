@@ -7,6 +7,7 @@ use std::error::Error;
 use std::fmt;
 use std::path::{self, Path, PathBuf};
 use std::ptr::NonNull;
+use std::sync::{Mutex, PoisonError};
 
 use libloading::Library;
 
@@ -43,6 +44,14 @@ pub fn load(flavor: Flavor) -> Result<&'static Verbs, LoadError> {
     verbs
 }
 
+static LOADED: Mutex<Vec<(&Verbs, PathBuf)>> = Mutex::new(Vec::new());
+
+/// The path by which these verbs were loaded. A bare file name was found on the system loader's path.
+pub fn path_of(verbs: &Verbs) -> Option<PathBuf> {
+    let loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
+    loaded.iter().find(|(known, _)| std::ptr::eq(*known, verbs)).map(|(_, path)| path.clone())
+}
+
 /// The verbs of the library at `path`, which is never unloaded.
 ///
 /// # Safety
@@ -64,7 +73,11 @@ unsafe fn load_first(paths: impl IntoIterator<Item = PathBuf>) -> Result<&'stati
     for path in paths {
         // SAFETY: passed on to the caller.
         match unsafe { verbs_of(&path) } {
-            Ok(verbs) => return Ok(Box::leak(Box::new(verbs))),
+            Ok(verbs) => {
+                let verbs = &*Box::leak(Box::new(verbs));
+                LOADED.lock().unwrap_or_else(PoisonError::into_inner).push((verbs, path));
+                return Ok(verbs);
+            }
             Err(reason) => attempts.push((path, reason)),
         }
     }

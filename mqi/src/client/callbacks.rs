@@ -114,6 +114,7 @@ impl Queue {
             CallbackData::Message { warning, descriptor, properties, body } => {
                 let mut message = Message::with_descriptor(descriptor, body.to_vec());
                 message.warning = warning_of(warning, descriptor, body.len());
+                self.counts().consumed();
                 let read = self.core.hold_work(Holder::Transaction, &Wait::new()).and_then(|work| {
                     work.call(&Wait::new(), |turn| {
                         let link = turn.link;

@@ -31,6 +31,8 @@ impl Connection {
     /// `cancel` is a child of the options' token.
     pub(crate) fn open_with(options: &ConnectOptions, cancel: Cancel) -> Result<Self> {
         let mut connection = Self { core: SharedCore::connect(options, cancel)?, ledger: None };
+        #[cfg(feature = "metrics")]
+        connection.core.listen(Box::new(super::meter::Meter::new()));
         if let Some(queue) = &options.marker_queue {
             connection.ledger = Some(Arc::new(Ledger::open(&connection, queue)?));
         }

@@ -74,6 +74,9 @@ impl Queue {
             turn.note_empty_look();
             return Ok(false);
         }
+        if flags & BROWSE == 0 {
+            self.counts().consumed();
+        }
         if let Some(breaks) = breaks {
             let object = self.object(turn)?;
             // MQ may have reconnected inside the call, and then it started from the top.

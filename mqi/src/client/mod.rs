@@ -10,6 +10,8 @@ mod get;
 mod ledger;
 mod lender;
 mod look;
+#[cfg(feature = "metrics")]
+mod meter;
 mod object;
 mod put;
 mod put_options;

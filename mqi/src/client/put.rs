@@ -1,13 +1,13 @@
 use mqi_sys::*;
 
-use crate::types::jms::twins;
-
 use super::transaction::again_if_backed_out;
 use crate::client::{PutOptions, Queue};
 use crate::engine::{Core, Effect, Turn, Unconfirmed, UnitOfWork, Wait};
+use crate::types::jms::twins;
+use crate::types::metrics::Counts;
 use crate::types::{
     Address, Destination, Error, Message, MessageId, Parts, Payload, Reason, Result, TopicName, Verb, field,
-    trace,
+    metrics, trace,
 };
 use crate::verbs::{Accepted, ObjectName, PutRequest};
 
@@ -19,6 +19,14 @@ pub(super) enum Via<'a> {
 }
 
 impl Via<'_> {
+    fn count(self, error: Option<&Error>) {
+        match self {
+            Self::Open(queue) => queue.counts().sent(error),
+            Self::Named(address) => Counts::of(address.queue()).sent(error),
+            Self::Topic(_) => Counts::of(metrics::TOPIC).sent(error),
+        }
+    }
+
     fn name(self) -> String {
         match self {
             Self::Open(queue) => queue.name(),
@@ -156,6 +164,7 @@ pub(super) fn put(
             work.call(wait, |turn| Ok((put_once(turn, to, &parts, options, MQPMO_SYNCPOINT)?, true)))
         }
     };
+    to.count(outcome.as_ref().err());
     span.finish(outcome.map_err(|error| error.on(to.name())), |details| Some(details.id))
 }
 

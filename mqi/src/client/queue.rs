@@ -7,7 +7,8 @@ use mqi_sys::*;
 
 use super::object::{Object, Source};
 use crate::engine::{Core, Effect, SharedCore, Slot, Turn, Wait};
-use crate::types::{Browse, Error, GetOptions, Message, OpenOptions, Result, lock};
+use crate::types::metrics::Counts;
+use crate::types::{Browse, Error, GetOptions, Message, OpenOptions, Result, lock, metrics};
 use crate::verbs::{Link, ObjectName};
 
 /// An open queue. It keeps its connection open, works again after a reconnect, and is closed when dropped.
@@ -20,6 +21,7 @@ struct CloseOnDrop {
     core: SharedCore,
     slot: Slot,
     name: Arc<Mutex<String>>,
+    counts: Counts,
 }
 
 impl Queue {
@@ -33,7 +35,10 @@ impl Queue {
             let name = Arc::clone(&object.name);
             Ok((turn.objects.insert(object), name))
         })?;
-        Ok(Self { core: core.clone(), open: Arc::new(CloseOnDrop { core: core.clone(), slot, name }) })
+        let is_topic = !matches!(source, Source::Open { object, .. } if object.kind != MQOT_TOPIC);
+        let counts = if is_topic { Counts::of(metrics::TOPIC) } else { Counts::of(&lock(&name)) };
+        let open = Arc::new(CloseOnDrop { core: core.clone(), slot, name, counts });
+        Ok(Self { core: core.clone(), open })
     }
 
     /// The same handle, which stays open until both are dropped.
@@ -68,6 +73,10 @@ impl Queue {
     /// The queue's name. A dynamic queue's is made up by MQ, and can change with a recovery.
     pub fn name(&self) -> String {
         lock(&self.open.name).clone()
+    }
+
+    pub(crate) fn counts(&self) -> &Counts {
+        &self.open.counts
     }
 
     /// Reads the queue from its start without removing anything. Needs [`OpenOptions::browse`].

@@ -23,6 +23,7 @@ impl Reader {
     pub(super) fn report(&self, jobs: &mut [Job]) {
         for job in jobs {
             if let Some((duration, error)) = job.run.take() {
+                self.queue.counts().handled(duration, error.is_some());
                 self.rules.tell(Step::Handled { request: &job.message, duration });
                 error.inspect(|error| self.rules.tell(Step::HandlerFailed { request: &job.message, error }));
             }
@@ -143,6 +144,7 @@ impl Reader {
         match self.move_original(tx, job, options) {
             Ok(Some(queue)) => {
                 self.forget(job, options);
+                self.queue.counts().moved();
                 self.rules.tell(Step::Removed { request, queue: queue.as_deref(), reason: job.cause.reason });
             }
             // It is moved when it is next seen.

@@ -93,7 +93,10 @@ impl Core {
 fn connect(options: &ConnectOptions, library: Library, target: Option<&str>) -> Result<(Unclaimed, bool)> {
     options.check_tls_is_on()?;
     let credentials = options.fetch_credentials()?;
-    let link = Link::connect(library, options.parameters(target, credentials.as_ref())?)?;
+    let tls = options.tls.clone().map(|tls| tls.with_current_password()).transpose()?;
+    let options = &ConnectOptions { tls, ..options.clone() };
+    let link = Link::connect(library, options.parameters(target, credentials.as_ref())?);
+    let link = link.map_err(|error| options.with_missing_file(error))?;
     let (link, warning) = (Unclaimed(Some(link)), link.warning);
     if let Some(tls) = &options.tls {
         tls.confirm(warning, target.is_some())?;

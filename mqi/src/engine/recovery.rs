@@ -42,10 +42,8 @@ impl Core {
             Reconnect::Disabled => self.policy().connect(Limit::None).retries_per_host(0),
             _ => self.policy(),
         };
-        let names = self
-            .targets
-            .iter()
-            .map(|target| target.as_deref().unwrap_or("the configured channel").to_owned());
+        let names =
+            self.targets.iter().map(|target| target.clone().unwrap_or_else(|| self.options.channel_source()));
         Schedule::new(policy, phase, names.collect(), Instant::now())
     }
 

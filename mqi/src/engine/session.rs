@@ -4,7 +4,7 @@ use std::any::Any;
 
 use super::unconfirmed::Unconfirmed;
 use crate::engine::Flow;
-use crate::types::{Event, Library, Reason, Result};
+use crate::types::{Event, Library, Reason, Result, metrics};
 use crate::verbs::{Link, PropertyHandles, Registration};
 
 /// Something that the application has open, which must be opened again on each new link.
@@ -78,6 +78,7 @@ impl Session {
     }
 
     pub(super) fn back_out(&mut self) -> Result<()> {
+        metrics::backed_out();
         if self.link.is_connected() {
             match self.link.back_out() {
                 // MQ reconnected meanwhile, which backs out too.

@@ -14,6 +14,7 @@ pub mod headers;
 mod health;
 pub mod jms;
 mod message;
+pub(crate) mod metrics;
 mod options;
 pub mod pcf;
 mod reason;
@@ -38,7 +39,7 @@ pub(crate) use message::{LARGEST_MESSAGE, Origin, Parts, UnparsableBody};
 pub(crate) use options::{BROWSE, CredentialSource, EventHandler, SYNCPOINT, parse_hosts, whole_seconds};
 pub use options::{
     Backoff, BalanceTimeout, Balancing, Bind, Binding, Browse, Compression, ConnectOptions, ContextMode,
-    Credentials, GetOptions, Library, Limit, OpenOptions, Reconnect, RetryPolicy, Secret, Tls,
+    Credentials, GetOptions, Library, Limit, OpenOptions, Reconnect, RetryPolicy, Route, Secret, Tls,
 };
 pub use reason::Reason;
 pub(crate) use sync::{contain, lock, no_thread, spawn, unique_number};

@@ -17,6 +17,11 @@ impl Library {
         Ok(Self { verbs: mqi_sys::load(flavor)? })
     }
 
+    /// The file that was loaded. It is `None` for a library that is linked, or that is a table of verbs.
+    pub fn path(&self) -> Option<std::path::PathBuf> {
+        mqi_sys::path_of(self.verbs)
+    }
+
     /// Loads the library at `path`, and looks nowhere else.
     ///
     /// # Safety

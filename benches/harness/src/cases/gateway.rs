@@ -35,7 +35,8 @@ pub fn run(settings: Settings, backend: &Backend) -> Result<Vec<Row>> {
         max_body: BODY.len(),
     };
     // The gateway closes in the background, and must not go looking for a stub that has gone.
-    let router = runtime.block_on(routes::router(backend.options().reconnect(Reconnect::Disabled), gateway))?;
+    let router =
+        runtime.block_on(routes::router(backend.options().reconnect(Reconnect::Disabled), gateway))?;
     let listener = runtime.block_on(TcpListener::bind("127.0.0.1:0"))?;
     let url = format!("http://{}/messages", listener.local_addr()?);
     runtime.spawn(axum::serve(listener, router).into_future());

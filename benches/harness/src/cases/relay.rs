@@ -41,14 +41,19 @@ pub fn run(settings: Settings, backend: &Backend) -> Result<Vec<Row>> {
     // The time includes connecting and reading the checkpoint.
     let mut relayed = || {
         let relay = Relay::new(&backend.options(), &backend.site.reply_queue, "bench");
-        let rows = Numbers { unsent: first..first + ROWS, queue: &backend.site.queue, done: relay.canceller() };
+        let rows =
+            Numbers { unsent: first..first + ROWS, queue: &backend.site.queue, done: relay.canceller() };
         first += ROWS;
         sending(backend, ROWS, || Ok(relay.run(rows)?))
     };
     let mut one_by_one = || {
         let ((mut connection, queue), row) = (backend.open()?, Message::from(&BODY[..]).persistent());
-        putting(backend, || time(backend, || Ok(connection.transaction(|tx| tx.put(&queue, &row)).map(drop)?)))
+        putting(backend, || {
+            time(backend, || Ok(connection.transaction(|tx| tx.put(&queue, &row)).map(drop)?))
+        })
     };
     let [relayed, each] = interleave(settings.pick(3, 7), [&mut relayed, &mut one_by_one])?;
-    Ok(vec![relayed.rate_row("4,000 rows", "a commit each", &each).target(backend.with_latency(AtLeast(15.0)))])
+    Ok(vec![
+        relayed.rate_row("4,000 rows", "a commit each", &each).target(backend.with_latency(AtLeast(15.0))),
+    ])
 }

@@ -67,6 +67,21 @@ impl Properties {
         Self { entries: Vec::new(), places: BTreeMap::new(), is_original: false, must_stay_empty: false }
     }
 
+    /// The properties of a message that was stored whole, so that a put gives it exactly those again.
+    ///
+    /// Unlike with `collect`, repeated names and those that only JMS can set are kept.
+    pub fn restored(properties: impl IntoIterator<Item = (impl AsRef<str>, Value)>) -> Self {
+        let entry = |(name, value): (_, Value)| Entry {
+            name: short_name(AsRef::as_ref(&name)).to_owned(),
+            value,
+            origin: Origin::Received,
+        };
+        let mut all =
+            Self { entries: properties.into_iter().map(entry).collect(), is_original: true, ..Self::new() };
+        all.find_places();
+        all
+    }
+
     fn entry(&self, name: &str) -> Option<&Entry> {
         self.places.get(short_name(name)).map(|at| &self.entries[*at])
     }

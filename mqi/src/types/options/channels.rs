@@ -1,7 +1,7 @@
 //! Looks up the channel that IBM's client will use, where the options leave that to the administrator.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use percent_encoding::percent_decode_str;
 
@@ -12,7 +12,16 @@ use crate::types::{Error, Result};
 const DATA_DIRECTORY: &str = if cfg!(windows) { r"C:\ProgramData\IBM\MQ" } else { "/var/mqm" };
 const BINARY_TABLE: &[u8] = b"AMQR";
 
-enum Source {
+/// A setting that gives the channel.
+pub(super) enum Setting {
+    Hosts(String),
+    /// The name of the setting, and a channel in the form of `MQSERVER`.
+    Server(&'static str, String),
+    /// The name of the setting, and the table's file. A remote table has none.
+    Table(&'static str, Option<PathBuf>),
+}
+
+pub(super) enum Source {
     /// A channel in the form of `MQSERVER`, and the setting that holds it.
     Server(&'static str),
     Table(Vec<Channel>),
@@ -99,16 +108,6 @@ impl ConnectOptions {
         Ok(names.into_iter().map(|name| Self { queue_manager: name.clone(), ..self.clone() }).collect())
     }
 
-    /// The options for a connection that no cluster may move.
-    pub(crate) fn for_member(&self) -> Self {
-        Self { reconnect: Reconnect::SameQueueManager, balancing: None, ..self.clone() }
-    }
-
-    /// A relay's checkpoint settles its commits, so it needs no marker.
-    pub(crate) fn for_relay(&self) -> Self {
-        Self { marker_queue: None, ..self.for_member() }
-    }
-
     pub(crate) fn asks_for(&self, queue_manager: &str) -> bool {
         self.queue_manager.trim() == queue_manager
     }
@@ -132,22 +131,44 @@ impl ConnectOptions {
         first.into_iter().chain(table.iter().filter(is_member))
     }
 
-    /// Follows IBM's order.
-    fn source(&self, ini: &str) -> Result<Source> {
+    /// Those that are present, in IBM's order.
+    pub(super) fn settings(&self, ini: &str) -> Vec<Setting> {
+        let table = |name, location: &str| Setting::Table(name, local_path(location));
+        let in_directory = |name, directory: Option<String>, file: Option<String>| {
+            let path = local_path(directory.as_deref().unwrap_or(DATA_DIRECTORY));
+            Setting::Table(name, path.map(|path| path.join(file.as_deref().unwrap_or("AMQCLCHL.TAB"))))
+        };
         let setting = |name, key| variable(name).or_else(|| channels_setting(ini, key));
-        let path = if let Some(url) = &self.ccdt_url {
-            local_path(url.expose())
-        } else if variable("MQSERVER").is_some() {
-            return Ok(Source::Server("MQSERVER"));
-        } else if channels_setting(ini, "ServerConnectionParms").is_some() {
-            return Ok(Source::Server("ServerConnectionParms in mqclient.ini"));
-        } else if let Some(url) = variable("MQCCDTURL") {
-            local_path(&url)
-        } else {
-            let directory = setting("MQCHLLIB", "ChannelDefinitionDirectory");
-            let file = setting("MQCHLTAB", "ChannelDefinitionFile");
-            local_path(directory.as_deref().unwrap_or(DATA_DIRECTORY))
-                .map(|directory| directory.join(file.as_deref().unwrap_or("AMQCLCHL.TAB")))
+        let directory = match (
+            setting("MQCHLLIB", "ChannelDefinitionDirectory"),
+            setting("MQCHLTAB", "ChannelDefinitionFile"),
+        ) {
+            (None, None) => Path::new(DATA_DIRECTORY)
+                .join("AMQCLCHL.TAB")
+                .exists()
+                .then(|| in_directory("the default", None, None)),
+            (directory, file) => {
+                Some(in_directory("MQCHLLIB and MQCHLTAB, or mqclient.ini", directory, file))
+            }
+        };
+        let all = [
+            self.hosts.clone().map(Setting::Hosts),
+            self.ccdt_url.as_ref().map(|url| table("the options", url.expose())),
+            variable("MQSERVER").map(|channel| Setting::Server("MQSERVER", channel)),
+            channels_setting(ini, "ServerConnectionParms")
+                .map(|channel| Setting::Server("ServerConnectionParms in mqclient.ini", channel)),
+            variable("MQCCDTURL").map(|url| table("MQCCDTURL", &url)),
+            directory,
+        ];
+        all.into_iter().flatten().collect()
+    }
+
+    /// The administrator's definition of the channel, where the options have no hosts.
+    pub(super) fn source(&self, ini: &str) -> Result<Source> {
+        let path = match self.settings(ini).into_iter().next() {
+            Some(Setting::Server(name, _)) => return Ok(Source::Server(name)),
+            Some(Setting::Table(_, path)) => path,
+            Some(Setting::Hosts(_)) | None => None,
         };
         match path.map(std::fs::read) {
             Some(Ok(bytes)) if !bytes.starts_with(BINARY_TABLE) => {
@@ -177,7 +198,7 @@ fn local_path(location: &str) -> Option<PathBuf> {
 }
 
 /// The text of the first `mqclient.ini` in IBM's order, or nothing.
-fn client_ini() -> String {
+pub(super) fn client_ini() -> String {
     let named = variable("MQCLNTCF").and_then(|location| local_path(&location));
     let directories = [Some(PathBuf::new()), Some(DATA_DIRECTORY.into()), std::env::home_dir()];
     let usual = directories.into_iter().flatten().map(|directory| directory.join("mqclient.ini"));

@@ -1,6 +1,7 @@
 //! Connection options in a configuration file.
 
 use std::fmt;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::de::{self, Deserializer, Visitor};
@@ -17,7 +18,7 @@ use crate::types::{
 #[serde(default, deny_unknown_fields)]
 struct Config {
     queue_manager: String,
-    hosts: Option<String>,
+    hosts: Option<Hosts>,
     channel: Option<String>,
     #[serde(serialize_with = "harmless_url", skip_serializing_if = "may_hold_secret")]
     ccdt_url: Option<Secret>,
@@ -27,6 +28,8 @@ struct Config {
     password: Option<Secret>,
     #[serde(skip_serializing)]
     token: Option<Secret>,
+    password_file: Option<PathBuf>,
+    token_file: Option<PathBuf>,
     binding: Binding,
     heartbeat: Option<Written>,
     local_address: Option<String>,
@@ -44,6 +47,13 @@ struct Config {
     retry: Option<RetryPolicy>,
 }
 
+#[derive(Serialize, Deserialize)]
+#[serde(untagged, expecting = "hosts as one text with commas, or as a list of texts")]
+enum Hosts {
+    Text(String),
+    List(Vec<String>),
+}
+
 fn may_hold_secret(url: &Option<Secret>) -> bool {
     url.as_ref().is_none_or(|url| url.expose().contains(['@', '?']))
 }
@@ -56,19 +66,23 @@ fn harmless_url<S: Serializer>(url: &Option<Secret>, serializer: S) -> Result<S:
 impl Serialize for ConnectOptions {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let options = self.clone();
-        let user = match options.credentials {
-            Some(CredentialSource::Fixed(Credentials::User { name, .. })) => Some(name),
-            _ => None,
+        let (user, password_file, token_file) = match options.credentials {
+            Some(CredentialSource::Fixed(Credentials::User { name, .. })) => (Some(name), None, None),
+            Some(CredentialSource::PasswordFile(name, path)) => (Some(name), Some(path), None),
+            Some(CredentialSource::TokenFile(path)) => (None, None, Some(path)),
+            _ => (None, None, None),
         };
         let config = Config {
             queue_manager: options.queue_manager,
-            hosts: options.hosts,
+            hosts: options.hosts.map(Hosts::Text),
             channel: options.channel,
             ccdt_url: options.ccdt_url,
             application_name: options.application_name,
             user,
             password: None,
             token: None,
+            password_file,
+            token_file,
             binding: options.binding,
             heartbeat: options.heartbeat.map(Written),
             local_address: options.local_address,
@@ -92,24 +106,39 @@ impl Serialize for ConnectOptions {
 impl<'de> Deserialize<'de> for ConnectOptions {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let config = Config::deserialize(deserializer)?;
-        let credentials = match (config.user, config.password, config.token) {
-            (None, None, None) => None,
-            (Some(name), password, None) => {
-                Some(Credentials::user(name, password.unwrap_or_else(|| "".into())))
-            }
-            (None, None, Some(token)) => Some(Credentials::Token(token)),
-            (None, Some(_), None) => return Err(de::Error::custom("a password needs a user")),
-            (_, _, Some(_)) => {
-                return Err(de::Error::custom("give a user and password, or a token, but not both"));
-            }
-        };
+        let credentials =
+            match (config.user, config.password, config.password_file, config.token, config.token_file) {
+                (None, None, None, None, None) => None,
+                // The program may yet give a password. If it does not, the connect fails.
+                (Some(name), password, None, None, None) => Some(CredentialSource::Fixed(Credentials::user(
+                    name,
+                    password.unwrap_or_else(|| "".into()),
+                ))),
+                (Some(name), None, Some(path), None, None) => {
+                    Some(CredentialSource::PasswordFile(name, path))
+                }
+                (None, None, None, Some(token), None) => {
+                    Some(CredentialSource::Fixed(Credentials::Token(token)))
+                }
+                (None, None, None, None, Some(path)) => Some(CredentialSource::TokenFile(path)),
+                (None, _, _, None, None) => return Err(de::Error::custom("a password needs a user")),
+                _ => {
+                    return Err(de::Error::custom(
+                        "give a user and one password, or one token, but not both",
+                    ));
+                }
+            };
+        let hosts = config.hosts.map(|hosts| match hosts {
+            Hosts::Text(text) => text,
+            Hosts::List(list) => list.join(","),
+        });
         Ok(Self {
             queue_manager: config.queue_manager,
-            hosts: config.hosts,
+            hosts,
             channel: config.channel,
             ccdt_url: config.ccdt_url,
             application_name: config.application_name,
-            credentials: credentials.map(CredentialSource::Fixed),
+            credentials,
             binding: config.binding,
             heartbeat: config.heartbeat.map(|heartbeat| heartbeat.0),
             local_address: config.local_address,

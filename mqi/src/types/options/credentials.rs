@@ -1,4 +1,5 @@
 use std::fmt;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use zeroize::Zeroizing;
@@ -12,6 +13,21 @@ pub struct Secret(Zeroizing<String>);
 impl Secret {
     pub(crate) fn expose(&self) -> &str {
         &self.0
+    }
+
+    /// The failure is transient, since a file can be missing while it is being replaced.
+    pub(crate) fn read(path: &Path) -> Result<Self> {
+        let unreadable = |problem: &dyn fmt::Display| {
+            Error::new(
+                ErrorKind::Transient,
+                format_args!("cannot read a secret from {}: {problem}", path.display()),
+            )
+        };
+        let text = Zeroizing::new(std::fs::read_to_string(path).map_err(|error| unreadable(&error))?);
+        match text.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']) {
+            "" => Err(unreadable(&"the file is empty")),
+            secret => Ok(secret.into()),
+        }
     }
 }
 
@@ -69,13 +85,20 @@ impl Credentials {
 #[derive(Clone)]
 pub(crate) enum CredentialSource {
     Fixed(Credentials),
+    PasswordFile(String, PathBuf),
+    TokenFile(PathBuf),
     Callback(Arc<dyn Fn() -> Result<Credentials, BoxError> + Send + Sync>),
 }
 
 impl CredentialSource {
     pub(crate) fn fetch(&self) -> Result<Credentials> {
         match self {
+            Self::Fixed(Credentials::User { name, password }) if password.expose().is_empty() => {
+                Err(Error::invalid(format_args!("the user {name} has no password")))
+            }
             Self::Fixed(credentials) => Ok(credentials.clone()),
+            Self::PasswordFile(user, path) => Ok(Credentials::user(user, Secret::read(path)?)),
+            Self::TokenFile(path) => Secret::read(path).map(Credentials::Token),
             // A token service can share the outage, so its failure is worth another attempt.
             Self::Callback(callback) => contain(|| callback()).map_err(|error| {
                 Error::new(ErrorKind::Transient, format_args!("the credentials callback failed: {error}"))
@@ -89,6 +112,8 @@ impl fmt::Debug for CredentialSource {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Fixed(credentials) => credentials.fmt(f),
+            Self::PasswordFile(user, path) => write!(f, "{user}, with the password in {}", path.display()),
+            Self::TokenFile(path) => write!(f, "the token in {}", path.display()),
             Self::Callback(_) => f.write_str("<callback>"),
         }
     }

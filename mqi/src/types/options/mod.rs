@@ -5,16 +5,20 @@ mod channels;
 #[cfg(feature = "serde")]
 mod config;
 mod credentials;
+mod derived;
 #[cfg(feature = "serde")]
 mod duration;
+mod environment;
 mod get;
 mod hosts;
 mod open;
 mod retry;
+mod route;
 mod tls;
 
 use std::fmt;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -27,6 +31,7 @@ pub use get::{Browse, GetOptions};
 pub(crate) use hosts::parse as parse_hosts;
 pub use open::{Bind, ContextMode, OpenOptions};
 pub use retry::{Backoff, Limit, RetryPolicy};
+pub use route::Route;
 pub use tls::Tls;
 
 use crate::types::{BoxError, Cancel, Event, Result};
@@ -190,6 +195,18 @@ impl ConnectOptions {
         Self { credentials: Some(CredentialSource::Fixed(Credentials::token(token))), ..self }
     }
 
+    /// Logs in with a user id, and the password in this file. A newline at its end is ignored.
+    ///
+    /// The file is read before each attempt, so a password that has been changed is picked up.
+    pub fn password_file(self, user: impl Into<String>, path: impl Into<PathBuf>) -> Self {
+        Self { credentials: Some(CredentialSource::PasswordFile(user.into(), path.into())), ..self }
+    }
+
+    /// Logs in with the [token](Self::token) in this file, which is read before each attempt.
+    pub fn token_file(self, path: impl Into<PathBuf>) -> Self {
+        Self { credentials: Some(CredentialSource::TokenFile(path.into())), ..self }
+    }
+
     /// Asks for credentials before each attempt, so that tokens are renewed. An error fails only that attempt.
     pub fn credentials_from(
         self,
@@ -300,35 +317,5 @@ impl ConnectOptions {
         let ccdt =
             BuildHasherDefault::<DefaultHasher>::new().hash_one(self.ccdt_url.as_ref().map(Secret::expose));
         format!("{} {target:?} {ccdt}", self.queue_manager)
-    }
-
-    /// The same settings, with what a requester needs in a uniform cluster wherever they leave that open.
-    pub(crate) fn for_requester(&self) -> Self {
-        // A callback may give a token, with which MQ cannot balance.
-        let may_have_token =
-            !matches!(self.credentials, None | Some(CredentialSource::Fixed(Credentials::User { .. })));
-        let can_move = matches!(self.reconnect, Reconnect::AsConfigured | Reconnect::AnyQueueManager)
-            && self.binding == Binding::Client
-            && !self.names_one_queue_manager();
-        let options = Self { marker_queue: None, ..self.clone() };
-        match can_move && !may_have_token {
-            true => options
-                .reconnect(Reconnect::AnyQueueManager)
-                .balancing(self.balancing.unwrap_or(Balancing::request_reply())),
-            false => options,
-        }
-    }
-
-    /// The same settings, for a short visit to one queue manager.
-    pub(crate) fn for_visit(&self, queue_manager: &str) -> Self {
-        Self {
-            queue_manager: queue_manager.to_owned(),
-            reconnect: Reconnect::Disabled,
-            balancing: None,
-            retry: None,
-            marker_queue: None,
-            on_event: None,
-            ..self.clone()
-        }
     }
 }

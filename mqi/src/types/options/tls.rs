@@ -1,3 +1,4 @@
+use std::path::PathBuf;
 use std::sync::Mutex;
 use std::time::Duration;
 use std::time::Instant;
@@ -21,6 +22,7 @@ pub struct Tls {
     pub(crate) key_repository: Option<String>,
     #[cfg_attr(feature = "serde", serde(skip_serializing))]
     pub(crate) key_repository_password: Option<Secret>,
+    pub(crate) key_repository_password_file: Option<PathBuf>,
     pub(crate) certificate_label: Option<String>,
     pub(crate) peer_name: Option<String>,
     pub(crate) fips_required: bool,
@@ -50,6 +52,17 @@ impl Tls {
     /// Sets the key repository's password, in place of a stash file. Needs MQ 9.3.0.
     pub fn key_repository_password(self, password: impl Into<Secret>) -> Self {
         Self { key_repository_password: Some(password.into()), ..self }
+    }
+
+    /// Reads the key repository's password from this file before each attempt. A newline at its end is ignored.
+    pub fn key_repository_password_file(self, path: impl Into<PathBuf>) -> Self {
+        Self { key_repository_password_file: Some(path.into()), ..self }
+    }
+
+    /// The same settings, with the password that the file holds now.
+    pub(crate) fn with_current_password(self) -> Result<Self> {
+        let Some(path) = &self.key_repository_password_file else { return Ok(self) };
+        Ok(Self { key_repository_password: Some(Secret::read(path)?), ..self })
     }
 
     /// Chooses the client's certificate.

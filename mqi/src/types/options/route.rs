@@ -1,0 +1,122 @@
+//! Tells people where a connect goes, and why.
+
+use std::fmt;
+use std::path::Path;
+
+use super::channels::{Setting, Source, client_ini};
+use super::{ConnectOptions, CredentialSource, Credentials, parse_hosts};
+use crate::types::{Error, Result};
+
+/// What a connect with some options would use. [`ConnectOptions::explain`] gives it, for people to read.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Route {
+    /// Each setting that could give the channel. The first is used, and hides the others.
+    pub sources: Vec<String>,
+    /// The hosts and ports that it leads to. There are none for a table that cannot be read here.
+    pub hosts: Vec<(String, u16)>,
+    /// Whether TLS is on.
+    pub tls: String,
+    /// Who logs in, and how.
+    pub login: String,
+}
+
+impl fmt::Display for Setting {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Hosts(_) => f.write_str("the hosts in the options"),
+            Self::Server(name, _) => f.write_str(name),
+            Self::Table(name, Some(path)) => write!(f, "the CCDT {} (from {name})", shown(path)),
+            Self::Table(name, None) => write!(f, "a remote CCDT (from {name})"),
+        }
+    }
+}
+
+/// A URL that was taken for a path may start with a user and a password.
+fn shown(path: &Path) -> String {
+    let path = path.display().to_string();
+    match path.rsplit_once('@') {
+        Some((start, rest)) if start.rfind(':').is_some_and(|colon| colon > 1) => format!("...@{rest}"),
+        _ => path,
+    }
+}
+
+impl ConnectOptions {
+    /// Where the channel comes from, for an error.
+    pub(crate) fn channel_source(&self) -> String {
+        let first = self.settings(&client_ini()).into_iter().next();
+        first.map_or("no channel (neither hosts, MQSERVER nor a CCDT is set)".to_owned(), |setting| {
+            setting.to_string()
+        })
+    }
+
+    /// Says so, if a file that a failed connect needed is not there. MQ's reason code would not.
+    pub(crate) fn with_missing_file(&self, error: Error) -> Error {
+        if let Some(Setting::Table(_, Some(path))) = self.settings(&client_ini()).first()
+            && !path.exists()
+        {
+            return error.adding(format_args!("the CCDT {} is not there", shown(path)));
+        }
+        match self.tls.as_ref().and_then(|tls| tls.key_repository.as_deref()).map(str::trim) {
+            // On Windows, `*SYSTEM` and `*USER` name certificate stores.
+            Some(path)
+                if !path.starts_with('*')
+                    && !Path::new(path).exists()
+                    && !Path::new(&format!("{path}.kdb")).exists() =>
+            {
+                error.adding(format_args!("the key repository {path} is not there"))
+            }
+            _ => error,
+        }
+    }
+
+    /// Says where a connect would go and how, without making one.
+    ///
+    /// # Errors
+    /// [`InvalidInput`](crate::ErrorKind::InvalidInput) if the hosts or a local JSON CCDT cannot be read.
+    pub fn explain(&self) -> Result<Route> {
+        let ini = client_ini();
+        let settings = self.settings(&ini);
+        let listed = |list: &str| -> Result<Vec<(String, u16)>> {
+            let split = |host: String| {
+                let (name, port) = host.strip_suffix(')')?.rsplit_once('(')?;
+                Some((name.to_owned(), port.parse().ok()?))
+            };
+            Ok(parse_hosts(list, self.tls.is_some())?.into_iter().filter_map(split).collect())
+        };
+        let (hosts, tls) = match (settings.first(), &self.tls) {
+            (Some(Setting::Hosts(list)), None) => (listed(list)?, "off".to_owned()),
+            (Some(Setting::Hosts(list)), Some(tls)) => (
+                listed(list)?,
+                format!("on, with {}", tls.cipher.as_deref().unwrap_or("ANY_TLS12_OR_HIGHER")),
+            ),
+            (Some(Setting::Server(name, channel)), _) => (
+                listed(channel.splitn(3, '/').last().unwrap_or_default())?,
+                format!("off, since {name} cannot hold a cipher"),
+            ),
+            _ => match self.source(&ini)? {
+                Source::Table(table) => {
+                    let entries = || table.iter().filter(|entry| entry.serves(&self.queue_manager));
+                    let tls = match entries().find(|entry| entry.cipher.is_empty()) {
+                        Some(entry) => format!("off, since the CCDT's channel {} has no cipher", entry.name),
+                        None if entries().next().is_none() => {
+                            format!("unknown, since the CCDT has no entry for {:?}", self.queue_manager)
+                        }
+                        None => "on, as the CCDT says".to_owned(),
+                    };
+                    (entries().flat_map(|entry| entry.hosts.clone()).collect(), tls)
+                }
+                _ => (Vec::new(), "unknown, since the channel's definition cannot be read here".to_owned()),
+            },
+        };
+        let login = match &self.credentials {
+            None => "none".to_owned(),
+            Some(CredentialSource::Fixed(Credentials::User { name, .. })) => {
+                format!("{name}, with a password")
+            }
+            Some(CredentialSource::Fixed(Credentials::Token(_))) => "a token".to_owned(),
+            Some(other) => format!("{other:?}"),
+        };
+        Ok(Route { sources: settings.iter().map(Setting::to_string).collect(), hosts, tls, login })
+    }
+}

@@ -1,0 +1,64 @@
+//! Options from variables, and secrets from files.
+
+use mqi::*;
+use mqi_stub::Cluster;
+
+use crate::rig::*;
+
+#[test]
+fn a_token_file_is_read_again_at_each_attempt() {
+    let cluster = Cluster::builder().token("first").build().unwrap();
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, "first\r\n").unwrap();
+    let conn = cluster.connect_options().token_file(file.path()).retry(brisk()).connect().unwrap();
+    let events = conn.events();
+
+    std::fs::write(&file, "second\n").unwrap();
+    cluster.accept_tokens(["second"]);
+    cluster.cut_connections("QM1");
+    assert_eq!(await_reconnected(&events), "QM1");
+}
+
+#[test]
+fn variables_give_the_hosts_the_login_and_tls() {
+    let cluster = Cluster::developer().unwrap();
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, "passw0rd\n").unwrap();
+    let (hosts, path) = (cluster.address("QM1").to_string(), file.path().to_str().unwrap());
+    let variables = [
+        ("MQ_HOSTS", &*hosts),
+        ("MQ_CHANNEL", CHANNEL),
+        ("MQ_USER", "app"),
+        ("MQ_PASSWORD_FILE", path),
+        ("MQ_TOKEN", ""),
+        ("MQ_TLS_KEY_REPOSITORY_PASSWORD_FILE", path),
+    ];
+    ConnectOptions::from_variables(variables).unwrap().library(mqi_stub::library()).connect().unwrap();
+    let record = cluster.connects().pop().unwrap();
+    assert_eq!(record.cipher.as_deref(), Some("ANY_TLS12_OR_HIGHER"));
+    assert_eq!(record.key_repository_password.as_deref(), Some("passw0rd"));
+}
+
+#[test]
+fn what_is_missing_is_named() {
+    for (name, cause) in [
+        ("MQ_USER", "no password"),
+        ("MQ_PASSWORD", "MQ_USER"),
+        ("MQ_TLS_CYPHER", "MQ_TLS_CYPHER"),
+        ("MQ_TLS", "true"),
+    ] {
+        let error = ConnectOptions::from_variables([(name, "x")]).unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+    }
+    let cluster = single();
+    let refused = Tls::new().cipher("UNKNOWN").key_repository("/absent/key");
+    for (options, cause) in [
+        (cluster.connect_options().user("app", ""), "app has no password"),
+        (cluster.connect_options().password_file("app", "/absent/password"), "/absent/password"),
+        (cluster.connect_options().ccdt_url("file:///absent/ccdt.json"), "/absent/ccdt.json is not there"),
+        (by_hosts(&cluster, &["QM1"]).tls(refused), "/absent/key is not there"),
+    ] {
+        let error = options.connect().unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+    }
+}
