@@ -150,9 +150,10 @@ async fn run<S, T>(
     let (result, trail) = match tx.end_view() {
         Ok(trail) => (result, trail),
         // The call may yet take effect, so nothing of this unit of work can be committed.
-        Err(unfinished) => {
-            (result.and(Err(unfinished.into())), Trail { was_used: true, met_passing_trouble: true })
-        }
+        Err(unfinished) => (
+            result.and(Err(unfinished.into())),
+            Trail { was_used: true, met_passing_trouble: true, has_failed_reply: false },
+        ),
     };
     (result, trail, began.elapsed())
 }

@@ -58,7 +58,7 @@ impl Relay {
         Self(self.0.grace(grace))
     }
 
-    /// A token that makes [`run`](Self::run) finish the batch in hand and return `Ok`.
+    /// A token that makes [`run`](Self::run) mark what it has sent, and return.
     pub fn canceller(&self) -> Cancel {
         self.0.canceller()
     }
@@ -70,17 +70,21 @@ impl Relay {
 
     /// Relays rows until it is cancelled, or the connection or the checkpoint fails for good.
     ///
-    /// A call of `outbox` that outlasts the grace is dropped. Dropping this future does that at once.
+    /// A cancel drops a call of `outbox` at once, unless sent rows are unmarked. Dropping this future always does.
+    ///
+    /// # Errors
+    /// See [the blocking one](crate::Relay::run).
     pub async fn run(self, outbox: impl Outbox + Send + 'static) -> Result<()> {
-        let (shutdown, grace, abort) = (self.canceller(), self.0.grace, Cancel::new());
-        let (host, _evict) = Host::new(shutdown.clone(), abort.clone());
+        let stop = self.0.stop.clone();
+        let (host, _evict) = Host::new(stop.shutdown.clone(), stop.abort.clone());
+        let hosted = Hosted { outbox, host, abort: stop.abort.clone() };
         let overrun = async {
-            wait_for([shutdown.signal()], |_| Check::until(shutdown.is_cancelled(), None)).await;
-            tokio::time::sleep(grace).await;
+            wait_for([stop.shutdown.signal()], |_| Check::until(stop.shutdown.is_cancelled(), None)).await;
+            tokio::time::sleep(stop.grace).await;
         };
-        match select(pin!(offload(move || self.0.run(Hosted { outbox, host, abort }))), pin!(overrun)).await {
+        match select(pin!(offload(move || self.0.run(hosted))), pin!(overrun)).await {
             Either::Left((outcome, _)) => outcome,
-            Either::Right(_) => Ok(()),
+            Either::Right(_) => stop.outcome(),
         }
     }
 }

@@ -125,7 +125,8 @@ impl Transaction<'_> {
 
     /// Puts the [reply](Message::reply) to `request`, where that asks for it.
     pub async fn reply(&mut self, request: &Message, body: impl Into<Message>) -> Result<MessageId> {
-        self.send(request.reply_destination()?, request.reply(body), PutOptions::new()).await
+        let (to, reply) = (request.reply_destination()?, request.reply(body));
+        self.blocking(move |transaction| transaction.send_reply(&to, &reply, &PutOptions::new())).await
     }
 
     /// See [`crate::Transaction::reply_all`].
@@ -134,7 +135,7 @@ impl Transaction<'_> {
         replies: impl IntoIterator<Item = (&'a Message, impl Into<Message>)>,
     ) -> Result<()> {
         let messages = addressed(replies);
-        self.blocking(move |transaction| transaction.send_all(messages)).await
+        self.blocking(move |transaction| transaction.send_replies(messages)).await
     }
 
     /// Puts many messages without waiting for each. The commit fails if any of them did.

@@ -85,7 +85,12 @@ impl Checkpoint {
     /// Reads the value again, as [`open`](Self::open) does. Call it after a commit has failed.
     pub fn read(&mut self) -> Result<&[u8]> {
         let work = self.slot.queue.core.hold_work(Holder::Call, &Wait::new())?;
-        let found = self.slot.await_verdict(&work, None, |_, work| self.find(work))?;
+        let look = |_: &Slot, work: &UnitOfWork| match self.find(work) {
+            // Nothing is in doubt here, so the caller may as well hear of a full or inhibited queue.
+            Err(error) if error.is_refusal_by_mq() => Ok(Some(Err(error))),
+            found => found.map(|found| found.map(Ok)),
+        };
+        let found = self.slot.await_verdict(&work, None, look)??;
         let unreadable = || {
             let problem = "is in a format that this release does not know";
             Error::new(ErrorKind::InvalidData, format_args!("the checkpoint {} {problem}", self.name))
@@ -103,8 +108,17 @@ impl Checkpoint {
     /// [`BackedOut`](ErrorKind::BackedOut) if another holder has committed since, or is committing, or a reconnect took
     /// the work: [`read`](Self::read), and start again from that value. [`OutcomeUnknown`](ErrorKind::OutcomeUnknown)
     /// if the commit was cut off, and then the connection ended or another holder committed.
-    pub fn commit(&mut self, mut transaction: Transaction<'_>, value: impl Into<Vec<u8>>) -> Result<()> {
-        let value = value.into();
+    pub fn commit(&mut self, transaction: Transaction<'_>, value: impl Into<Vec<u8>>) -> Result<()> {
+        self.commit_after(transaction, value.into(), || ())
+    }
+
+    /// `while_held` runs once the value is known to be current, and no other holder can commit.
+    pub(crate) fn commit_after(
+        &mut self,
+        mut transaction: Transaction<'_>,
+        value: Vec<u8>,
+        while_held: impl FnOnce(),
+    ) -> Result<()> {
         self.slot.queue.check_belongs_to(&transaction.core)?;
         if value.len() > Self::LARGEST {
             return Err(Error::invalid(format_args!("a checkpoint holds 64 KiB, not {} bytes", value.len())));
@@ -120,6 +134,7 @@ impl Checkpoint {
             }
             self.slot.put(Some(work), self.message(VALUE_TAG, new, &value))
         })?;
+        while_held();
         match transaction.commit() {
             Err(error) if error.kind() == ErrorKind::OutcomeUnknown => match self.version_at_home() {
                 Ok(version) if version == new => {}
@@ -134,6 +149,11 @@ impl Checkpoint {
         }
         (self.version, self.value) = (new, value);
         Ok(())
+    }
+
+    /// It changes with each commit.
+    pub(crate) fn version(&self) -> MessageId {
+        self.version
     }
 
     fn key(&self, tag: &str) -> MessageId {

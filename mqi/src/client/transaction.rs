@@ -43,6 +43,7 @@ pub(crate) struct Trail {
     pub(crate) was_used: bool,
     /// As a full queue or an outage, which is no fault of the message being handled.
     pub(crate) met_passing_trouble: bool,
+    pub(crate) has_failed_reply: bool,
 }
 
 impl Connection {
@@ -262,7 +263,7 @@ impl Transaction<'_> {
 
     /// Puts the [reply](Message::reply) to `request`, where that asks for it.
     pub fn reply(&mut self, request: &Message, body: impl Into<Message>) -> Result<MessageId> {
-        self.send(&request.reply_destination()?, &request.reply(body), &PutOptions::new())
+        self.send_reply(&request.reply_destination()?, &request.reply(body), &PutOptions::new())
     }
 
     /// Puts the reply to each request that asks for one, without waiting for each. The commit fails if any of them did.
@@ -270,12 +271,22 @@ impl Transaction<'_> {
         &mut self,
         replies: impl IntoIterator<Item = (&'a Message, impl Into<Message>)>,
     ) -> Result<()> {
-        self.send_all(addressed(replies))
+        self.send_replies(addressed(replies))
     }
 
-    pub(crate) fn send_all(&mut self, messages: Vec<(Destination, Message)>) -> Result<()> {
+    pub(crate) fn send_replies(&mut self, messages: Vec<(Destination, Message)>) -> Result<()> {
         let options = PutOptions::new().asynchronous();
-        messages.iter().try_for_each(|(to, message)| self.send(to, message, &options).map(drop))
+        messages.iter().try_for_each(|(to, message)| self.send_reply(to, message, &options).map(drop))
+    }
+
+    pub(crate) fn send_reply(
+        &mut self,
+        to: &Destination,
+        reply: &Message,
+        options: &PutOptions<'_>,
+    ) -> Result<MessageId> {
+        self.send(to, reply, options)
+            .inspect_err(|error| self.trail.has_failed_reply |= error.is_refusal_by_mq())
     }
 
     /// Publishes a message.

@@ -89,9 +89,9 @@ impl Reader {
 }
 
 impl Job {
-    /// Whether a commit has failed because of the asynchronous put of this job's reply.
+    /// Whether a commit has failed because of an asynchronous put of a reply to this job, the handler's own too.
     pub(super) fn has_reply_in(&self, error: &Error) -> bool {
-        self.reply.is_some() && self.message.reply_to().is_some_and(|to| error.is_put_to(to.queue()))
+        self.message.reply_to().is_some_and(|to| error.is_put_to(to.queue()))
     }
 }
 

@@ -11,6 +11,8 @@ use crate::types::{Cancel, Health, lock, unique_number};
 
 /// A handler that hangs keeps the other workers waiting for no longer than this.
 const LONGEST_PERMIT: Duration = Duration::from_secs(5);
+/// A step of a relay that takes longer shows as a pause.
+const LONGEST_STEP: Duration = Duration::from_secs(5);
 
 /// Shows how a service is doing, from any thread, before it starts and after it ends. It never waits for MQ.
 #[derive(Clone)]
@@ -24,9 +26,11 @@ pub(crate) struct Board {
     pub(super) history: History,
     pub(super) moved: u64,
     pub(crate) last_error: Option<String>,
-    /// A relay's rows that wait, and since when its outbox has failed.
+    /// A relay's rows that wait, and since when it has only failed.
     pub(crate) held_back: usize,
     pub(crate) failing_since: Option<SystemTime>,
+    /// What a relay is doing, and since when.
+    step: Option<(&'static str, SystemTime)>,
     desks: Vec<Arc<Desk>>,
     permit: Option<(u64, Instant)>,
 }
@@ -39,7 +43,8 @@ pub struct ServiceHealth {
     pub is_ready: bool,
     /// Each worker.
     pub workers: Vec<WorkerHealth>,
-    /// Since when the handler has only failed, if that has slowed the service down.
+    /// Since when the handler has only failed, if that has slowed the service down. For a relay, since when it has
+    /// failed or been stuck.
     pub paused_since: Option<SystemTime>,
     /// The messages in hand.
     pub in_flight: usize,
@@ -125,20 +130,31 @@ impl HealthHandle {
         let workers: Vec<_> = board.desks.iter().map(|desk| desk.health()).collect();
         let is_connected = |worker: &WorkerHealth| worker.connection.as_ref().is_some_and(Health::is_ready);
         let set_aside = board.history.set_aside();
+        let stuck = board.step.filter(|(_, since)| since.elapsed().is_ok_and(|taken| taken > LONGEST_STEP));
+        let relay_paused_since = board.failing_since.or(stuck.map(|(_, since)| since));
         ServiceHealth {
             is_ready: !self.shutdown.is_cancelled() && workers.iter().any(is_connected),
             workers,
-            paused_since: board.history.pace.paused_since().filter(|_| set_aside > 0).or(board.failing_since),
+            paused_since: board.history.pace.paused_since().filter(|_| set_aside > 0).or(relay_paused_since),
             in_flight: board.desks.iter().map(|desk| desk.in_hand.load(Ordering::Relaxed)).sum(),
             set_aside: set_aside + board.held_back,
             moved: board.moved,
-            last_error: board.last_error.clone(),
+            last_error: stuck
+                .map(|(step, _)| format!("{step} has taken more than {LONGEST_STEP:?}"))
+                .or_else(|| board.last_error.clone()),
         }
     }
 
     /// The lock is never held around a call to MQ or to the application.
     pub(crate) fn board(&self) -> MutexGuard<'_, Board> {
         lock(&self.board)
+    }
+
+    pub(crate) fn timing<T>(&self, step: &'static str, run: impl FnOnce() -> T) -> T {
+        self.board().step = Some((step, SystemTime::now()));
+        let outcome = run();
+        self.board().step = None;
+        outcome
     }
 
     pub(crate) fn add_desk(&self) -> Arc<Desk> {

@@ -113,6 +113,9 @@ impl Job {
                 if outcome == Outcome::Rejected {
                     self.cause.reason = Reason(MQFB_APPL_FIRST);
                 }
+                if trail.has_failed_reply {
+                    self.lane = Some(Lane::of_replies(&self.message));
+                }
                 (outcome, Some(error))
             }
         };
@@ -163,7 +166,9 @@ impl<'a> Batch<'a> {
         first.finish(result.map(|()| None), trail, took);
         match first.outcome {
             Some(Outcome::Done) => rest.iter_mut().for_each(|job| job.finish(Ok(None), trail, took)),
-            Some(Outcome::Failed | Outcome::Rejected) if !rest.is_empty() => {
+            // An outage is the same for all. Anything else may be the fault of one.
+            Some(Outcome::TryLater) if !trail.has_failed_reply => {}
+            Some(Outcome::Failed | Outcome::Rejected | Outcome::TryLater) if !rest.is_empty() => {
                 self.jobs.iter_mut().for_each(|job| job.outcome = Some(Outcome::BatchFailed));
             }
             _ => {}

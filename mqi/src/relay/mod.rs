@@ -4,14 +4,18 @@
 //! are marked as sent. So a row that has reached MQ is always either marked or in the checkpoint, and a relay that
 //! fetched from an older checkpoint cannot commit.
 
+mod batch;
 mod hold;
+mod keys;
 mod run;
+mod stop;
 
 use std::fmt::{self, Display};
 use std::str::FromStr;
 use std::sync::mpsc;
 use std::time::Duration;
 
+use self::stop::Stop;
 use crate::consume::{HealthHandle, Running};
 use crate::types::{BoxError, Cancel, ConnectOptions, Destination, Error, Message, Result, spawn};
 
@@ -35,7 +39,7 @@ impl<Id> OutboxRow<Id> {
 
 /// A table of messages to send, for a [`Relay`]. A call that fails is made again, for as long as it takes.
 pub trait Outbox {
-    /// The key of a row, such as `i64` or a UUID. Its text must parse back to it.
+    /// The key of a row, such as `i64` or a UUID. Its text must parse back to it, and have under 1,024 bytes.
     type Id: Display + FromStr;
 
     /// Up to `limit` rows that are not marked as sent, oldest first. It must see every mark that has been made.
@@ -44,7 +48,8 @@ pub trait Outbox {
     /// Marks or deletes these rows, and commits. Some may be marked or gone already.
     fn mark_sent(&mut self, ids: &[Self::Id]) -> Result<(), BoxError>;
 
-    /// Hears that MQ has refused a row. It is tried again later, unless you take it out of the unsent ones.
+    /// Hears that a row was refused, and that no relay has sent it. It is tried again later, unless you take it out of
+    /// the unsent ones. Take out only a row that can never be sent, since another relay may have fetched it.
     fn refused(&mut self, id: &Self::Id, error: &Error) -> Result<(), BoxError> {
         let _ = (id, error);
         Ok(())
@@ -67,7 +72,7 @@ pub struct Relay {
     name: String,
     batch: usize,
     poll_interval: Duration,
-    pub(crate) grace: Duration,
+    pub(crate) stop: Stop,
     health: HealthHandle,
 }
 
@@ -76,15 +81,15 @@ impl Relay {
     ///
     /// It makes its own connection when it is run, and that stays with its queue manager.
     pub fn new(options: &ConnectOptions, queue: impl Into<String>, name: impl Into<String>) -> Self {
-        let shutdown = options.cancel.child();
+        let stop = Stop::new(options.cancel.child());
         Self {
-            options: options.for_relay().cancel_with(&shutdown),
+            options: options.for_relay().cancel_with(&stop.abort),
             queue: queue.into(),
             name: name.into(),
             batch: 500,
             poll_interval: Duration::from_millis(100),
-            grace: Duration::from_secs(20),
-            health: HealthHandle::new(shutdown),
+            health: HealthHandle::new(stop.shutdown.clone()),
+            stop,
         }
     }
 
@@ -98,12 +103,13 @@ impl Relay {
         Self { poll_interval: interval, ..self }
     }
 
-    /// Sets how long the batch in hand has to finish after a cancel. The default is 20 s.
-    pub fn grace(self, grace: Duration) -> Self {
-        Self { grace, ..self }
+    /// Sets how long it has after a cancel to mark the rows that it has sent. The default is 20 s.
+    pub fn grace(mut self, grace: Duration) -> Self {
+        self.stop.grace = grace;
+        self
     }
 
-    /// A token that makes [`run`](Self::run) finish the batch in hand and return `Ok`.
+    /// A token that makes [`run`](Self::run) mark what it has sent, and return.
     pub fn canceller(&self) -> Cancel {
         self.health.shutdown.clone()
     }
@@ -116,25 +122,32 @@ impl Relay {
     /// Relays rows until it is cancelled, or the connection or the checkpoint fails for good.
     ///
     /// It returns only when a call of `outbox` has. Where one can hang, use [`spawn`](Self::spawn).
+    ///
+    /// # Errors
+    /// After a cancel, [`TimedOut`](crate::ErrorKind::TimedOut) if the grace ended with sent rows unmarked. Nothing is
+    /// lost or doubled by that, as long as the next run has the same checkpoint.
     pub fn run(self, outbox: impl Outbox) -> Result<()> {
+        let _watching = self.stop.watch(drop)?;
         run::relay(&self, outbox)
     }
 
     /// Runs on a thread of its own, which is left behind if it outlasts the [`grace`](Self::grace).
     pub fn spawn(self, outbox: impl Outbox + Send + 'static) -> Result<Running> {
-        let ((sender, outcome), shutdown, grace) = (mpsc::channel(), self.canceller(), self.grace);
-        let (late, stopping, ended) = (sender.clone(), shutdown.clone(), Cancel::new());
-        let has_ended = ended.clone();
-        spawn("mqi-relay-grace", move || {
-            stopping.wait(Duration::MAX);
-            has_ended.wait(grace) || late.send(Ok(())).is_ok()
-        })?;
-        let running = Running::new(outcome, shutdown);
+        let (sender, outcome) = mpsc::channel();
+        let (running, late) = (Running::new(outcome, self.canceller()), sender.clone());
+        let watching = self.stop.watch(move |outcome| _ = late.send(outcome))?;
         spawn("mqi-relay", move || {
-            _ = sender.send(self.run(outbox));
-            ended.cancel();
+            let _watching = watching;
+            sender.send(run::relay(&self, outbox))
         })?;
         Ok(running)
+    }
+
+    fn report(&self, story: String) {
+        let last = self.health.board().last_error.replace(story.clone());
+        if last.as_ref() != Some(&story) {
+            log::warn!("the relay {}: {story}", self.name);
+        }
     }
 }
 

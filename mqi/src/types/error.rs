@@ -201,6 +201,13 @@ impl Error {
         self.0.reason.is_some_and(Reason::is_interruption)
     }
 
+    /// Whether MQ has answered, and refused this one call.
+    pub(crate) fn is_refusal_by_mq(&self) -> bool {
+        self.0.verb.is_some()
+            && matches!(self.0.kind, ErrorKind::Fatal | ErrorKind::Transient)
+            && !self.is_interruption()
+    }
+
     /// Whether this is the failure of a put to that queue, as a commit reports it.
     pub(crate) fn is_put_to(&self, queue: &str) -> bool {
         self.0.verb == Some(Verb::MQPUT) && self.object() == Some(queue.trim())
