@@ -16,7 +16,7 @@ async fn main() -> Result<(), BoxError> {
     let retry = RetryPolicy::new().connect(Limit::Forever).reconnect(Limit::Forever);
     let Flags { queue_manager, login } = Flags::parse();
     let options = login.apply(ConnectOptions::new(queue_manager))?.retry(retry);
-    let responder = aio::Responder::connect(&options, "DEV.QUEUE.1").await?;
+    let responder = aio::Responder::with_options(&options, "DEV.QUEUE.1");
     let stop = responder.canceller();
     ctrlc::set_handler(move || stop.cancel())?;
     env_logger::init();

@@ -25,6 +25,7 @@ pub use watch::watch;
 #[doc = include_str!("../../docs/jms.md")]
 #[doc = include_str!("../../docs/mainframes.md")]
 #[doc = include_str!("../../docs/messages.md")]
+#[doc = include_str!("../../docs/operating.md")]
 #[doc = include_str!("../../docs/reconnection.md")]
 #[doc = include_str!("../../docs/request-reply.md")]
 #[doc = include_str!("../../docs/sending.md")]

@@ -386,3 +386,20 @@ fn a_body_that_does_not_parse_is_rejected_at_once_unless_it_is_another_messages(
         assert!(runs_until_moved.contains(&runs.load(SeqCst)), "{runs:?} runs for {body}");
     }
 }
+
+#[test]
+fn a_service_that_starts_before_mq_has_health_and_can_be_stopped() {
+    let cluster = single();
+    cluster.kill("QM1");
+    let options = cluster.connect_options().retry(brisk().connect(Limit::Forever));
+    let start = || {
+        let service = Service::with_options(&options, Q1).workers(2);
+        (service.health(), service.spawn(|service| service.serve(|_| Ok(()))).unwrap())
+    };
+    let ((health, _running), (_, stopped_early)) = (start(), start());
+    eventually(|| health.snapshot().workers.len() == 2);
+    assert!(!health.is_ready());
+    stopped_early.stop().unwrap();
+    cluster.start("QM1");
+    eventually(|| health.is_ready());
+}

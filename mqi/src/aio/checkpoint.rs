@@ -6,6 +6,20 @@ use crate::client::Checkpoint as Blocking;
 use crate::types::{Error, Result, lock};
 
 /// A [`Checkpoint`](crate::Checkpoint) for async code. After a call is dropped, [`read`](Self::read) before you commit.
+///
+/// ```
+/// # #[tokio::main] async fn main() -> Result<(), mqi::BoxError> {
+/// # let stub = mqi_stub::Cluster::developer()?;
+/// # let options = stub.connect_options();
+/// let conn = mqi::aio::Connection::connect(&options).await?;
+/// let mut progress = mqi::aio::Checkpoint::open(&conn, "DEV.QUEUE.3", "import").await?;
+///
+/// let mut tx = conn.begin().await;
+/// tx.put_one("DEV.QUEUE.1", mqi::Message::from("first").persistent()).await?;
+/// progress.commit(tx, "line 1").await?;
+/// assert_eq!(progress.read().await?, b"line 1");
+/// # Ok(()) }
+/// ```
 #[derive(Debug)]
 pub struct Checkpoint {
     connection: Connection,
@@ -16,6 +30,9 @@ pub struct Checkpoint {
 
 impl Checkpoint {
     /// See [`crate::Checkpoint::open`].
+    ///
+    /// # Errors
+    /// As for [the blocking one](crate::Checkpoint::open).
     pub async fn open(connection: &Connection, queue: &str, name: &str) -> Result<Self> {
         let (queue, name) = (queue.to_owned(), name.to_owned());
         let opened = connection.blocking(move |connection| Blocking::open(connection, &queue, &name)).await?;
@@ -33,6 +50,9 @@ impl Checkpoint {
     }
 
     /// See [`crate::Checkpoint::read`].
+    ///
+    /// # Errors
+    /// As for [the blocking one](crate::Checkpoint::read).
     pub async fn read(&mut self) -> Result<&[u8]> {
         self.value = None;
         let blocking = Arc::clone(&self.blocking);
@@ -41,6 +61,9 @@ impl Checkpoint {
     }
 
     /// See [`crate::Checkpoint::commit`].
+    ///
+    /// # Errors
+    /// As for [the blocking one](crate::Checkpoint::commit).
     pub async fn commit(
         &mut self,
         mut transaction: Transaction<'_>,

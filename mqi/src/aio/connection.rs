@@ -15,6 +15,17 @@ use crate::types::{
 };
 
 /// A [`Connection`](crate::Connection) for async code. Its clones share it, and its one unit of work.
+///
+/// ```
+/// # #[tokio::main] async fn main() -> Result<(), mqi::BoxError> {
+/// # let stub = mqi_stub::Cluster::developer()?;
+/// # let options = stub.connect_options();
+/// let conn = mqi::aio::Connection::connect(&options).await?;
+/// let other = conn.clone();
+/// tokio::spawn(async move { other.put_one("DEV.QUEUE.1", "from another task").await }).await??;
+/// conn.close().await?;
+/// # Ok(()) }
+/// ```
 #[derive(Clone)]
 pub struct Connection(Arc<Shared>);
 
@@ -41,22 +52,34 @@ impl From<Blocking> for Connection {
 
 impl Connection {
     /// Connects. Dropping the future ends the attempts.
+    ///
+    /// # Errors
+    /// As for [`ConnectOptions::connect`](crate::ConnectOptions::connect).
     pub async fn connect(options: &ConnectOptions) -> Result<Self> {
         connect_then(options, Ok).await.map(Self::from)
     }
 
     /// Opens a queue.
+    ///
+    /// # Errors
+    /// As for [the blocking one](crate::Connection::open).
     pub async fn open(&self, queue: impl Into<Address>, options: &OpenOptions) -> Result<Queue> {
         let (address, options) = (queue.into(), options.clone());
         self.adopt(move |connection| connection.open(address, &options)).await
     }
 
     /// Opens a queue to get from it.
+    ///
+    /// # Errors
+    /// As for [the blocking one](crate::Connection::open_input).
     pub async fn open_input(&self, queue: impl Into<Address>) -> Result<Queue> {
         self.open(queue, &OpenOptions::new().input()).await
     }
 
     /// Opens a queue to put to it.
+    ///
+    /// # Errors
+    /// As for [the blocking one](crate::Connection::open_output).
     pub async fn open_output(&self, queue: impl Into<Address>) -> Result<Queue> {
         self.open(queue, &OpenOptions::new().output()).await
     }
@@ -71,11 +94,17 @@ impl Connection {
     }
 
     /// Puts one message to a queue that is not open, outside any transaction.
+    ///
+    /// # Errors
+    /// As for [the blocking one](crate::Connection::put_one).
     pub async fn put_one(&self, queue: impl Into<Address>, message: impl Into<Message>) -> Result<MessageId> {
         self.put_one_with(queue, message, PutOptions::new()).await
     }
 
     /// Like [`put_one`](Self::put_one), with options.
+    ///
+    /// # Errors
+    /// As for [the blocking one](crate::Connection::put_one_with).
     pub async fn put_one_with(
         &self,
         queue: impl Into<Address>,
@@ -86,6 +115,9 @@ impl Connection {
     }
 
     /// Like [`put_one_with`](Self::put_one_with), and says where the message went.
+    ///
+    /// # Errors
+    /// As for [the blocking one](crate::Connection::put_one_detailed).
     pub async fn put_one_detailed(
         &self,
         queue: impl Into<Address>,
@@ -118,6 +150,9 @@ impl Connection {
     /// Runs `work` as [`crate::Connection::transaction`] does, on a thread that may block.
     ///
     /// An async [`Queue`] gives `work` its handle through [`Queue::blocking`].
+    ///
+    /// # Errors
+    /// As for [the blocking one](crate::Connection::transaction).
     pub async fn transaction<T: Send + 'static>(
         &self,
         work: impl FnMut(&mut crate::client::Transaction<'_>) -> Result<T> + Send + 'static,
@@ -126,6 +161,9 @@ impl Connection {
     }
 
     /// Like [`transaction`](Self::transaction), for work with an error type of its own.
+    ///
+    /// # Errors
+    /// As for [the blocking one](crate::Connection::try_transaction).
     pub async fn try_transaction<T: Send + 'static, E: From<Error> + Send + 'static>(
         &self,
         mut work: impl FnMut(&mut crate::client::Transaction<'_>) -> Result<T, E> + Send + 'static,
@@ -144,6 +182,9 @@ impl Connection {
     /// Runs any part of the blocking API on a thread that may block, with the unit of work to itself.
     ///
     /// Dropping the future ends the waits of the calls that `job` makes.
+    ///
+    /// # Errors
+    /// The error of `job`, or the one with which the connection has ended.
     pub async fn blocking<T: Send + 'static>(
         &self,
         job: impl FnOnce(&mut Blocking) -> Result<T> + Send + 'static,
@@ -230,6 +271,9 @@ impl Connection {
     }
 
     /// Lets a commit or acknowledgement that is under way finish, backs out any other work, and disconnects.
+    ///
+    /// # Errors
+    /// As for [the blocking one](crate::Connection::close).
     pub async fn close(self) -> Result<()> {
         // Whoever holds the unit of work for longer has it backed out.
         self.is_at_rest(Duration::from_millis(700)).await;

@@ -11,6 +11,21 @@ use crate::consume::{Failure, Reader, Round};
 use crate::types::{BoxError, Error, GetOptions, Message, MessageId, Result};
 
 /// A message that is still in its unit of work. Dropping it means "[try later](Failure::try_later)".
+///
+/// ```
+/// # #[tokio::main] async fn main() -> Result<(), mqi::BoxError> {
+/// # let stub = mqi_stub::Cluster::developer()?;
+/// # let options = stub.connect_options();
+/// # options.connect()?.put_one("DEV.QUEUE.1", mqi::Message::from("10 widgets").persistent())?;
+/// let conn = mqi::aio::Connection::connect(&options).await?;
+/// let orders = conn.open_input("DEV.QUEUE.1").await?;
+///
+/// let mut order = orders.receive(mqi::GetOptions::forever()).await?.ok_or("no order came")?;
+/// order.transaction().put_one("DEV.QUEUE.2", mqi::Message::from("accepted").persistent()).await?;
+/// order.acknowledge().await?;
+/// assert_eq!(stub.depth("QM1", "DEV.QUEUE.2"), 1);
+/// # Ok(()) }
+/// ```
 #[must_use = "the message is delivered again unless it is acknowledged"]
 pub struct Delivery {
     /// Its last job is this message. It is empty once it has been settled.
@@ -64,12 +79,18 @@ impl Delivery {
     }
 
     /// Puts the [reply](Message::reply) to this message, to be committed with its acknowledgement.
+    ///
+    /// # Errors
+    /// As for [`Transaction::reply`](crate::Transaction::reply).
     pub async fn send_reply(&mut self, body: impl Into<Message>) -> Result<MessageId> {
         let (to, reply) = (self.reply_destination()?, Message::reply(self, body));
         self.transaction().send(to, reply, PutOptions::new()).await
     }
 
     /// Removes the message from its queue for good, and gives it.
+    ///
+    /// # Errors
+    /// As for [`Transaction::commit`](crate::Transaction::commit). After an error, the message may be delivered again.
     pub async fn acknowledge(mut self) -> Result<Message> {
         let settle = self.settlement(Ok(()));
         self.connection.offload_commit(settle).await

@@ -1,4 +1,4 @@
-//! The API for async Rust, on Tokio.
+//! The API for async Rust, on Tokio. Needs the feature `tokio`.
 //!
 //! Every MQI call runs on a thread that may block, never on one of the runtime's. Dropping a future loses no
 //! message and leaves no unit of work open:
@@ -12,15 +12,6 @@
 //! | [`Producer::send`] | the message is withdrawn, unless its commit has begun |
 //! | a request | it may still be sent; its place is freed, and its reply is discarded |
 //! | [`Service::serve`] | its handlers are dropped, and their messages backed out |
-//!
-//! ```no_run
-//! # async fn example() -> mqi::Result<()> {
-//! let conn = mqi::aio::Connection::connect(&mqi::ConnectOptions::new("QM1")).await?;
-//! let orders = conn.open("ORDERS", &mqi::OpenOptions::new().input().output()).await?;
-//! orders.put("10 widgets").await?;
-//! let order = orders.get(std::time::Duration::from_secs(5)).await?;
-//! # Ok(()) }
-//! ```
 
 mod checkpoint;
 mod connection;

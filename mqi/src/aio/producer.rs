@@ -11,12 +11,15 @@ use crate::types::{ConnectOptions, Destination, Health, Message, MessageId, Resu
 
 /// A [`Producer`](crate::Producer) that any number of tasks use at once. Its clones share it.
 ///
-/// ```no_run
-/// # async fn example() -> mqi::Result<()> {
-/// let producer = mqi::aio::Producer::connect(&mqi::ConnectOptions::new("QM1")).await?;
-/// let id = producer.send("ORDERS", "10 widgets").await?;
-/// producer.close().await
-/// # }
+/// ```
+/// # #[tokio::main] async fn main() -> Result<(), mqi::BoxError> {
+/// # let stub = mqi_stub::Cluster::developer()?;
+/// # let options = stub.connect_options();
+/// let producer = mqi::aio::Producer::connect(&options).await?;
+/// tokio::try_join!(producer.send("DEV.QUEUE.1", "10 widgets"), producer.send("DEV.QUEUE.1", "5 gadgets"))?;
+/// assert_eq!(stub.depth("QM1", "DEV.QUEUE.1"), 2);
+/// producer.close().await?;
+/// # Ok(()) }
 /// ```
 #[derive(Clone)]
 pub struct Producer(Arc<Shared>, Submitter);
@@ -40,6 +43,9 @@ pub struct Receipt {
 
 impl Receipt {
     /// See [`crate::Receipt::wait`].
+    ///
+    /// # Errors
+    /// As for [the blocking one](crate::Receipt::wait).
     pub async fn wait(self) -> Result<MessageId> {
         wait_for([], |waker| self.ticket.outcome(waker)).await
     }
@@ -47,11 +53,17 @@ impl Receipt {
 
 impl Producer {
     /// Connects, with the default buffer. Dropping the future ends the attempts.
+    ///
+    /// # Errors
+    /// As for [the blocking one](crate::Producer::connect).
     pub async fn connect(options: &ConnectOptions) -> Result<Self> {
         Self::connect_with(options, ProducerOptions::new()).await
     }
 
     /// Connects. Dropping the future ends the attempts.
+    ///
+    /// # Errors
+    /// As for [the blocking one](crate::Producer::connect_with).
     pub async fn connect_with(options: &ConnectOptions, producer: ProducerOptions) -> Result<Self> {
         let producer = connect_then(options, move |connection| Blocking::start(connection, producer)).await?;
         let (_farewell, _awaited) = Farewell::new();
@@ -66,12 +78,18 @@ impl Producer {
     }
 
     /// See [`crate::Producer::send`]. Dropping the future withdraws the message, unless its commit has begun.
+    ///
+    /// # Errors
+    /// As for [the blocking one](crate::Producer::send).
     pub async fn send(&self, to: impl Into<Destination>, message: impl Into<Message>) -> Result<MessageId> {
         let ticket = self.inner().enqueue(to.into(), message.into(), None)?;
         wait_for([], |waker| ticket.outcome(waker)).await
     }
 
     /// See [`crate::Producer::submit`]. Dropping the future withdraws the message, unless its commit has begun.
+    ///
+    /// # Errors
+    /// As for [the blocking one](crate::Producer::submit).
     pub async fn submit(&self, to: impl Into<Destination>, message: impl Into<Message>) -> Result<Receipt> {
         let mut ticket = self.inner().enqueue(to.into(), message.into(), Some(&self.1))?;
         wait_for([], |waker| ticket.accept(waker)).await?;
@@ -79,6 +97,9 @@ impl Producer {
     }
 
     /// See [`crate::Producer::flush`].
+    ///
+    /// # Errors
+    /// As for [the blocking one](crate::Producer::flush).
     pub async fn flush(&self) -> Result<()> {
         self.flush_for(Some(&self.1)).await
     }
@@ -89,6 +110,9 @@ impl Producer {
     }
 
     /// See [`crate::Producer::close`].
+    ///
+    /// # Errors
+    /// As for [the blocking one](crate::Producer::close).
     pub async fn close(self) -> Result<()> {
         self.inner().refuse_more();
         let flushed = self.flush_for(None).await;

@@ -17,6 +17,19 @@ use crate::types::{ErrorKind, GetOptions, Message, MessageId, Result};
 const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(250);
 
 /// An open queue. Its clones share it.
+///
+/// ```
+/// # #[tokio::main] async fn main() -> Result<(), mqi::BoxError> {
+/// # let stub = mqi_stub::Cluster::developer()?;
+/// # let options = stub.connect_options();
+/// let conn = mqi::aio::Connection::connect(&options).await?;
+/// let queue = conn.open("DEV.QUEUE.1", &mqi::OpenOptions::new().input().output()).await?;
+/// queue.put(mqi::Message::from("10 widgets").persistent()).await?;
+///
+/// let order = queue.get(std::time::Duration::from_secs(5)).await?.ok_or("no order came")?;
+/// assert_eq!(order.text()?, "10 widgets");
+/// # Ok(()) }
+/// ```
 #[derive(Clone)]
 pub struct Queue {
     pub(super) reader: Arc<DropElsewhere<Reader>>,
@@ -49,16 +62,25 @@ impl Queue {
     }
 
     /// Puts a message, outside any transaction, and returns its identifier.
+    ///
+    /// # Errors
+    /// As for [the blocking one](crate::Queue::put).
     pub async fn put(&self, message: impl Into<Message>) -> Result<MessageId> {
         self.put_with(message, PutOptions::new()).await
     }
 
     /// Puts a message with options.
+    ///
+    /// # Errors
+    /// As for [the blocking one](crate::Queue::put_with).
     pub async fn put_with(&self, message: impl Into<Message>, options: PutOptions<'_>) -> Result<MessageId> {
         Ok(self.put_detailed(message, options).await?.id)
     }
 
     /// Like [`put_with`](Self::put_with), and says where the message went.
+    ///
+    /// # Errors
+    /// As for [the blocking one](crate::Queue::put_detailed).
     pub async fn put_detailed(
         &self,
         message: impl Into<Message>,
@@ -69,11 +91,17 @@ impl Queue {
     }
 
     /// Reads an attribute. The queue must be open to [inquire](crate::OpenOptions::inquire).
+    ///
+    /// # Errors
+    /// As for [the blocking one](crate::Queue::inquire).
     pub async fn inquire<T: Send + 'static>(&self, attribute: Attribute<T>) -> Result<T> {
         self.call(ErrorKind::Transient, move |queue| queue.inquire(attribute)).await
     }
 
     /// Changes an attribute. The queue must be open to [set](crate::OpenOptions::set).
+    ///
+    /// # Errors
+    /// As for [the blocking one](crate::Queue::set).
     pub async fn set<T: Settable + Send + 'static>(
         &self,
         attribute: Attribute<T>,
@@ -95,6 +123,9 @@ impl Queue {
     /// Gets the next message. A `Duration` says how long to wait for one.
     ///
     /// The get is committed just after the message is handed over, so a break at that moment delivers it twice.
+    ///
+    /// # Errors
+    /// As for [the blocking one](crate::Queue::get).
     pub async fn get(&self, options: impl Into<GetOptions>) -> Result<Option<Message>> {
         let options = options.into();
         let found = self.fetch(&options, Purpose::Get).await.map(|found| found.map(Delivery::into_message));
@@ -104,6 +135,9 @@ impl Queue {
     /// Gets the next message, to be acknowledged. Until it is, the connection delivers no other.
     ///
     /// Messages that [fail](Delivery::fail) are paced, stepped around and moved as a [`Service`](crate::Service)'s are.
+    ///
+    /// # Errors
+    /// As for [`get`](Self::get).
     pub async fn receive(&self, options: impl Into<GetOptions>) -> Result<Option<Delivery>> {
         let options = options.into();
         self.deliver(&options).await.or_else(|error| Wait::unscoped().for_get(&options).expired(error))

@@ -33,6 +33,34 @@ pub trait Outbox {
 }
 
 /// A [`Relay`](crate::Relay) for an async [`Outbox`].
+///
+/// ```
+/// # #[tokio::main] async fn main() -> Result<(), mqi::BoxError> {
+/// # let stub = mqi_stub::Cluster::developer()?;
+/// # let options = stub.connect_options();
+/// struct Table(Vec<(u32, &'static str)>);
+///
+/// impl mqi::aio::Outbox for Table {
+///     type Id = u32;
+///
+///     async fn fetch_unsent(&mut self, limit: usize) -> Result<Vec<mqi::OutboxRow<u32>>, mqi::BoxError> {
+///         Ok(self.0.iter().take(limit).map(|&(id, text)| mqi::OutboxRow::new(id, "DEV.QUEUE.1", text)).collect())
+///     }
+///
+///     async fn mark_sent(&mut self, ids: &[u32]) -> Result<(), mqi::BoxError> {
+///         self.0.retain(|(id, _)| !ids.contains(id));
+///         Ok(())
+///     }
+/// }
+///
+/// let relay = mqi::aio::Relay::new(&options, "DEV.QUEUE.3", "orders");
+/// let stop = relay.canceller();
+/// let running = tokio::spawn(relay.run(Table(vec![(1, "10 widgets")])));
+/// stub.wait_until(|_| stub.depth("QM1", "DEV.QUEUE.1") == 1);
+/// stop.cancel();
+/// running.await??;
+/// # Ok(()) }
+/// ```
 #[derive(Debug)]
 #[must_use]
 pub struct Relay(relay::Relay);

@@ -24,6 +24,19 @@ const MOST_REPLIES_FIRST: usize = 32;
 /// A [`Requester`](crate::Requester) that any number of tasks use at once. Its clones share it.
 ///
 /// Requests beyond [`RequestOptions::max_in_flight`] wait their turn. A timeout counts from the call, even in an outage.
+///
+/// ```
+/// # #[tokio::main] async fn main() -> Result<(), mqi::BoxError> {
+/// # let stub = mqi_stub::Cluster::developer()?;
+/// # let options = stub.connect_options();
+/// # let responder = mqi::Responder::with_options(&options, "DEV.QUEUE.1");
+/// # let _running = responder.spawn(|responder| responder.serve(|request| Ok(request.text()?.to_uppercase())))?;
+/// let requests = mqi::RequestOptions::new().replies(mqi::ReplyQueue::Temporary("DEV.APP.MODEL.QUEUE".into()));
+/// let requester = mqi::aio::Requester::connect_with(&options, "DEV.QUEUE.1", requests).await?;
+/// let (ping, pong) = tokio::try_join!(requester.request("ping"), requester.request("pong"))?;
+/// assert_eq!([ping.text()?, pong.text()?], ["PING", "PONG"]);
+/// # Ok(()) }
+/// ```
 #[derive(Clone, Debug)]
 pub struct Requester {
     requests: mpsc::Sender<Request>,
@@ -59,11 +72,17 @@ struct Request {
 
 impl Requester {
     /// See [`crate::Requester::connect`].
+    ///
+    /// # Errors
+    /// As for [the blocking one](crate::Requester::connect).
     pub async fn connect(options: &ConnectOptions, queue: impl Into<Address>) -> Result<Self> {
         Self::connect_with(options, queue, RequestOptions::new()).await
     }
 
     /// Like [`connect`](Self::connect), with options for the requests.
+    ///
+    /// # Errors
+    /// As for [the blocking one](crate::Requester::connect_with).
     pub async fn connect_with(
         options: &ConnectOptions,
         queue: impl Into<Address>,
@@ -74,11 +93,17 @@ impl Requester {
     }
 
     /// Opens the request queue and a temporary reply queue, on a connection that it may share.
+    ///
+    /// # Errors
+    /// As for [the blocking one](crate::Requester::new).
     pub async fn new(connection: &Connection, queue: impl Into<Address>) -> Result<Self> {
         Self::with_options(connection, queue, RequestOptions::new()).await
     }
 
     /// Opens the request queue and the reply queue, and starts a thread that ends with the last clone.
+    ///
+    /// # Errors
+    /// As for [the blocking one](crate::Requester::with_options).
     pub async fn with_options(
         connection: &Connection,
         queue: impl Into<Address>,
@@ -105,11 +130,17 @@ impl Requester {
     }
 
     /// Sends a request and waits for its reply.
+    ///
+    /// # Errors
+    /// As for [the blocking one](crate::Requester::request).
     pub async fn request(&self, message: impl Into<Message>) -> Result<Message> {
         self.request_with(message, SendOptions::new()).await
     }
 
     /// Like [`request`](Self::request), with options.
+    ///
+    /// # Errors
+    /// As for [the blocking one](crate::Requester::request_with).
     pub async fn request_with(&self, message: impl Into<Message>, options: SendOptions) -> Result<Message> {
         let gone = || {
             Error::new(

@@ -16,6 +16,23 @@ use crate::types::{Address, BoxError, Cancel, ConnectOptions, GetOptions, Messag
 /// A [`Service`](crate::Service) with an async handler. The blocking one converts to it, as for a cluster's members.
 ///
 /// A worker's handlers run side by side on its own thread, with the timers and sockets of your runtime.
+///
+/// ```
+/// # #[tokio::main] async fn main() -> Result<(), mqi::BoxError> {
+/// # let stub = mqi_stub::Cluster::developer()?;
+/// # let options = stub.connect_options();
+/// # options.connect()?.put_one("DEV.QUEUE.1", mqi::Message::from("10 widgets").persistent())?;
+/// let service = mqi::aio::Service::with_options(&options, "DEV.QUEUE.1").in_flight(32);
+/// let stop = service.canceller();
+/// let handler = async move |order: &mqi::Message| {
+///     println!("{}", order.text()?);
+///     stop.cancel(); // A real service does this on a signal.
+///     Ok(())
+/// };
+/// service.serve(handler).await?;
+/// assert_eq!(stub.depth("QM1", "DEV.QUEUE.1"), 0);
+/// # Ok(()) }
+/// ```
 #[derive(Debug)]
 #[must_use]
 pub struct Service(DropElsewhere<Blocking>);
@@ -40,12 +57,23 @@ macro_rules! settings {
 
 impl Service {
     /// Connects and opens the queue.
+    ///
+    /// # Errors
+    /// As for [`ConnectOptions::connect`](crate::ConnectOptions::connect) and [`Service::new`](crate::Service::new).
     pub async fn connect(options: &ConnectOptions, queue: impl Into<Address>) -> Result<Self> {
         let address = queue.into();
         connect_then(options, |connection| Blocking::new(connection, address)).await.map(Self::from)
     }
 
+    /// See [`crate::Service::with_options`].
+    pub fn with_options(options: &ConnectOptions, queue: impl Into<Address>) -> Self {
+        Blocking::with_options(options, queue).into()
+    }
+
     /// See [`crate::Service::on_members`].
+    ///
+    /// # Errors
+    /// As for [the blocking one](crate::Service::on_members).
     pub fn on_members(
         members: impl IntoIterator<Item = ConnectOptions>,
         queue: impl Into<Address>,
@@ -54,6 +82,9 @@ impl Service {
     }
 
     /// See [`crate::Service::on_every_member`].
+    ///
+    /// # Errors
+    /// As for [the blocking one](crate::Service::on_every_member).
     pub fn on_every_member(options: &ConnectOptions, queue: impl Into<Address>) -> Result<Self> {
         Blocking::on_every_member(options, queue).map(Self::from)
     }
@@ -88,6 +119,9 @@ impl Service {
     ///
     /// Handlers that outlast the grace are dropped, and their messages backed out. Dropping this future does that
     /// at once.
+    ///
+    /// # Errors
+    /// As for [the blocking one](crate::Service::serve).
     pub async fn serve<R: IntoReply>(
         self,
         handler: impl AsyncFn(&Message) -> Result<R, BoxError> + Send + Sync + 'static,
@@ -96,6 +130,9 @@ impl Service {
     }
 
     /// See [`crate::Service::serve_in`].
+    ///
+    /// # Errors
+    /// As for [the blocking one](crate::Service::serve_in).
     pub async fn serve_in<R: IntoReply>(
         self,
         handler: impl AsyncFn(&Message, &mut Transaction<'_>) -> Result<R, BoxError> + Send + Sync + 'static,
@@ -104,6 +141,9 @@ impl Service {
     }
 
     /// See [`crate::Service::serve_with`].
+    ///
+    /// # Errors
+    /// As for [the blocking one](crate::Service::serve_with).
     pub async fn serve_with<S, R: IntoReply>(
         self,
         new_state: impl AsyncFn() -> Result<S, BoxError> + Send + Sync + 'static,
@@ -116,6 +156,9 @@ impl Service {
     }
 
     /// See [`crate::Service::serve_batches`].
+    ///
+    /// # Errors
+    /// As for [the blocking one](crate::Service::serve_batches).
     pub async fn serve_batches(
         self,
         handler: impl AsyncFn(&[Message], &mut Transaction<'_>) -> Result<(), BoxError> + Send + Sync + 'static,
@@ -124,6 +167,9 @@ impl Service {
     }
 
     /// See [`crate::Service::serve_batches_with`].
+    ///
+    /// # Errors
+    /// As for [the blocking one](crate::Service::serve_batches_with).
     pub async fn serve_batches_with<S>(
         self,
         new_state: impl AsyncFn() -> Result<S, BoxError> + Send + Sync + 'static,

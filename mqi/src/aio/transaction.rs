@@ -10,6 +10,19 @@ use crate::consume::Shift;
 use crate::types::{Address, Destination, Error, ErrorKind, GetOptions, Message, MessageId, Result};
 
 /// A unit of work. Dropping it, or the future of any call on it but [`commit`](Self::commit), backs it out.
+///
+/// ```
+/// # #[tokio::main] async fn main() -> Result<(), mqi::BoxError> {
+/// # let stub = mqi_stub::Cluster::developer()?;
+/// # let options = stub.connect_options();
+/// let conn = mqi::aio::Connection::connect(&options).await?;
+/// let mut tx = conn.begin().await;
+/// tx.put_one("DEV.QUEUE.1", mqi::Message::from("-10").persistent()).await?;
+/// tx.put_one("DEV.QUEUE.2", mqi::Message::from("+10").persistent()).await?;
+/// tx.commit().await?;
+/// assert_eq!(stub.depth("QM1", "DEV.QUEUE.2"), 1);
+/// # Ok(()) }
+/// ```
 #[must_use = "a transaction is backed out unless it is committed"]
 pub struct Transaction<'c> {
     /// Each call takes this along, so that it is lost with a dropped future. The error says why it is not here.
@@ -57,6 +70,9 @@ impl Transaction<'_> {
     }
 
     /// Runs any part of the blocking API in this transaction, on a thread that may block.
+    ///
+    /// # Errors
+    /// The error of `job`, or [`BackedOut`](crate::ErrorKind::BackedOut) if the transaction has been backed out.
     pub async fn blocking<T: Send + 'static>(
         &mut self,
         job: impl FnOnce(&mut Blocking<'_>) -> Result<T> + Send + 'static,
@@ -74,6 +90,9 @@ impl Transaction<'_> {
     }
 
     /// Gets the next message. A `Duration` says how long to wait for one.
+    ///
+    /// # Errors
+    /// As for [the blocking one](crate::Transaction::get).
     pub async fn get(&mut self, queue: &Queue, options: impl Into<GetOptions>) -> Result<Option<Message>> {
         let (queue, options) = (Arc::clone(&queue.reader), options.into());
         options.check_abandonable()?;
@@ -81,11 +100,17 @@ impl Transaction<'_> {
     }
 
     /// Puts a message, and returns its identifier.
+    ///
+    /// # Errors
+    /// As for [the blocking one](crate::Transaction::put).
     pub async fn put(&mut self, queue: &Queue, message: impl Into<Message>) -> Result<MessageId> {
         self.put_with(queue, message, PutOptions::new()).await
     }
 
     /// Puts a message with options.
+    ///
+    /// # Errors
+    /// As for [the blocking one](crate::Transaction::put_with).
     pub async fn put_with(
         &mut self,
         queue: &Queue,
@@ -96,6 +121,9 @@ impl Transaction<'_> {
     }
 
     /// Like [`put_with`](Self::put_with), and says where the message went.
+    ///
+    /// # Errors
+    /// As for [the blocking one](crate::Transaction::put_detailed).
     pub async fn put_detailed(
         &mut self,
         queue: &Queue,
@@ -109,11 +137,17 @@ impl Transaction<'_> {
     }
 
     /// Publishes a message.
+    ///
+    /// # Errors
+    /// As for [the blocking one](crate::Transaction::publish).
     pub async fn publish(&mut self, topic: &Topic, message: impl Into<Message>) -> Result<MessageId> {
         self.put(topic, message).await
     }
 
     /// Publishes a message with options.
+    ///
+    /// # Errors
+    /// As for [the blocking one](crate::Transaction::publish_with).
     pub async fn publish_with(
         &mut self,
         topic: &Topic,
@@ -124,12 +158,18 @@ impl Transaction<'_> {
     }
 
     /// Puts the [reply](Message::reply) to `request`, where that asks for it.
+    ///
+    /// # Errors
+    /// As for [the blocking one](crate::Transaction::reply).
     pub async fn reply(&mut self, request: &Message, body: impl Into<Message>) -> Result<MessageId> {
         let (to, reply) = (request.reply_destination()?, request.reply(body));
         self.blocking(move |transaction| transaction.send_reply(&to, &reply, &PutOptions::new())).await
     }
 
     /// See [`crate::Transaction::reply_all`].
+    ///
+    /// # Errors
+    /// As for [the blocking one](crate::Transaction::reply_all).
     pub async fn reply_all<'a>(
         &mut self,
         replies: impl IntoIterator<Item = (&'a Message, impl Into<Message>)>,
@@ -139,6 +179,9 @@ impl Transaction<'_> {
     }
 
     /// Puts many messages without waiting for each. The commit fails if any of them did.
+    ///
+    /// # Errors
+    /// As for [the blocking one](crate::Transaction::put_all).
     pub async fn put_all(
         &mut self,
         queue: &Queue,
@@ -150,6 +193,9 @@ impl Transaction<'_> {
     }
 
     /// Puts one message to a queue that is not open.
+    ///
+    /// # Errors
+    /// As for [the blocking one](crate::Transaction::put_one).
     pub async fn put_one(
         &mut self,
         queue: impl Into<Address>,
@@ -159,6 +205,9 @@ impl Transaction<'_> {
     }
 
     /// Like [`put_one`](Self::put_one), with options.
+    ///
+    /// # Errors
+    /// As for [the blocking one](crate::Transaction::put_one_with).
     pub async fn put_one_with(
         &mut self,
         queue: impl Into<Address>,
@@ -179,6 +228,9 @@ impl Transaction<'_> {
     }
 
     /// Commits.
+    ///
+    /// # Errors
+    /// As for [the blocking one](crate::Transaction::commit).
     pub async fn commit(mut self) -> Result<()> {
         let open = self.take()?;
         let commit = move || open.into_inner().commit();

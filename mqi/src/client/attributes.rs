@@ -229,11 +229,19 @@ impl Settable for String {
 
 impl Queue {
     /// Reads an attribute. Needs [`OpenOptions::inquire`](crate::OpenOptions::inquire).
+    ///
+    /// # Errors
+    /// [`Fatal`](crate::ErrorKind::Fatal) if the queue is not open to inquire, or does not have this attribute.
+    #[doc(alias = "MQINQ")]
     pub fn inquire<T>(&self, attribute: Attribute<T>) -> Result<T> {
         self.with_object(|object, link| inquire(link, object.handle, attribute))
     }
 
     /// Changes an attribute. Needs [`OpenOptions::set`](crate::OpenOptions::set).
+    ///
+    /// # Errors
+    /// [`Fatal`](crate::ErrorKind::Fatal) if the queue is not open to set, or MQ refuses the value.
+    #[doc(alias = "MQSET")]
     pub fn set<T: Settable>(&self, attribute: Attribute<T>, value: impl Into<T>) -> Result<()> {
         let (mut number, mut text) = value.into().encode(attribute.length)?;
         self.with_object(|object, link| {
@@ -244,6 +252,10 @@ impl Queue {
 
 impl Connection {
     /// Opens an object, reads an attribute, and closes it.
+    ///
+    /// # Errors
+    /// [`Fatal`](crate::ErrorKind::Fatal) if there is no such object or attribute, or the user lacks the authority.
+    #[doc(alias = "MQINQ")]
     pub fn inquire<T>(&self, subject: Subject<'_>, attribute: Attribute<T>) -> Result<T> {
         inquire_about(&self.core, subject, attribute)
     }

@@ -23,17 +23,22 @@ const LONGEST_TURN: Duration = Duration::from_millis(200);
 /// A program that starts again reads it, and so knows what its last commit held. Two holders of one name can never
 /// both commit from the same value. It belongs to one queue manager, and never expires.
 ///
-/// ```no_run
-/// # let mut conn = mqi::ConnectOptions::new("QM1").connect()?;
+/// ```
+/// # let stub = mqi_stub::Cluster::developer()?;
+/// # let options = stub.connect_options();
+/// let mut conn = options.connect()?;
 /// let lines = ["first", "second", "third"];
-/// let mut progress = mqi::Checkpoint::open(&conn, "APP.CHECKPOINTS", "import")?;
+///
+/// // A run that follows a crash skips the lines that are already committed.
+/// let mut progress = mqi::Checkpoint::open(&conn, "DEV.QUEUE.3", "import")?;
 /// let done = progress.value().first().map_or(0, |count| usize::from(*count));
 /// for (line, count) in lines.into_iter().zip(1_u8..).skip(done) {
 ///     let mut tx = conn.begin();
-///     tx.put_one("LINES", mqi::Message::from(line).persistent())?;
+///     tx.put_one("DEV.QUEUE.1", mqi::Message::from(line).persistent())?;
 ///     progress.commit(tx, [count])?;
 /// }
-/// # Ok::<(), mqi::Error>(())
+/// assert_eq!(progress.read()?, [3]);
+/// # Ok::<(), mqi::BoxError>(())
 /// ```
 pub struct Checkpoint {
     slot: Slot,
@@ -54,6 +59,14 @@ impl Checkpoint {
     ///
     /// It waits for a commit that is still in progress, for up to ten minutes. If there is no such checkpoint it makes
     /// an empty one, but only on a queue manager that the connection asked for by name.
+    ///
+    /// # Errors
+    /// - [`InvalidInput`](crate::ErrorKind::InvalidInput) if the name does not fit, or the queue is a model.
+    /// - [`Transient`](crate::ErrorKind::Transient) if the queue is full or inhibited.
+    /// - [`TimedOut`](crate::ErrorKind::TimedOut) if another commit still holds the value after ten minutes.
+    /// - [`InvalidData`](crate::ErrorKind::InvalidData) if a later release wrote it.
+    /// - [`Fatal`](crate::ErrorKind::Fatal) if the queue cannot be opened, or the checkpoint may be on another queue
+    ///   manager.
     pub fn open(connection: &Connection, queue: &str, name: &str) -> Result<Self> {
         if !(1..=20).contains(&name.len()) || name.contains('\0') {
             return Err(Error::invalid(format_args!(
@@ -83,6 +96,9 @@ impl Checkpoint {
     }
 
     /// Reads the value again, as [`open`](Self::open) does. Call it after a commit has failed.
+    ///
+    /// # Errors
+    /// As for [`open`](Self::open).
     pub fn read(&mut self) -> Result<&[u8]> {
         let work = self.slot.queue.core.hold_work(Holder::Call, &Wait::new())?;
         let look = |_: &Slot, work: &UnitOfWork| match self.find(work) {

@@ -15,6 +15,23 @@ use crate::verbs::ObjectName;
 ///
 /// Threads can share it and its queues; their calls take turns. It is disconnected, with any open work
 /// backed out, when it and all that was opened on it are dropped.
+///
+/// ```
+/// # let stub = mqi_stub::Cluster::developer()?;
+/// # let options = stub.connect_options();
+/// let conn = options.connect()?;
+/// let orders = conn.open_output("DEV.QUEUE.1")?;
+///
+/// stub.kill("QM1");
+/// stub.start("QM1");
+/// # stub.wait_until(|_| conn.health().reconnects == 1);
+///
+/// // The connection and its queue work again.
+/// orders.put("10 widgets")?;
+/// assert_eq!(conn.health().reconnects, 1);
+/// # Ok::<(), mqi::BoxError>(())
+/// ```
+#[doc(alias = "MQHCONN")]
 pub struct Connection {
     pub(super) ledger: Option<Arc<Ledger>>,
     pub(crate) core: SharedCore,
@@ -22,6 +39,14 @@ pub struct Connection {
 
 impl ConnectOptions {
     /// Connects.
+    ///
+    /// # Errors
+    /// - [`InvalidInput`](crate::ErrorKind::InvalidInput) if an option does not fit, or if TLS is asked for and the
+    ///   channel would not use it.
+    /// - [`Unreachable`](crate::ErrorKind::Unreachable) if no queue manager answered within the retry policy.
+    /// - [`Fatal`](crate::ErrorKind::Fatal) if IBM's library is not found, or if MQ refuses the login, the channel or
+    ///   the name.
+    #[doc(alias("MQCONN", "MQCONNX"))]
     pub fn connect(&self) -> Result<Connection> {
         Connection::open_with(self, self.cancel.child())
     }
@@ -40,27 +65,46 @@ impl Connection {
     }
 
     /// Opens a queue. Opening a model queue makes a dynamic queue.
+    ///
+    /// # Errors
+    /// [`Fatal`](crate::ErrorKind::Fatal) if there is no such queue, or the user lacks the authority.
+    /// [`Transient`](crate::ErrorKind::Transient) if another program has it open exclusively.
+    /// [`InvalidInput`](crate::ErrorKind::InvalidInput) if the name or the options do not fit.
+    #[doc(alias = "MQOPEN")]
     pub fn open(&self, queue: impl Into<Address>, options: &OpenOptions) -> Result<Queue> {
         let address = queue.into();
         Queue::open(&self.core, &Source::open(ObjectName::of_queue(&address)?, options)?, address.queue())
     }
 
     /// Opens a queue to get from it.
+    ///
+    /// # Errors
+    /// As for [`open`](Self::open).
     pub fn open_input(&self, queue: impl Into<Address>) -> Result<Queue> {
         self.open(queue, &OpenOptions::new().input())
     }
 
     /// Opens a queue to put to it.
+    ///
+    /// # Errors
+    /// As for [`open`](Self::open).
     pub fn open_output(&self, queue: impl Into<Address>) -> Result<Queue> {
         self.open(queue, &OpenOptions::new().output())
     }
 
     /// Puts one message to a queue that is not open, outside any transaction.
+    ///
+    /// # Errors
+    /// As for [`open`](Self::open) and [`Queue::put`](crate::Queue::put).
+    #[doc(alias = "MQPUT1")]
     pub fn put_one(&self, queue: impl Into<Address>, payload: impl Payload) -> Result<MessageId> {
         self.put_one_with(queue, payload, &PutOptions::new())
     }
 
     /// Like [`put_one`](Self::put_one), with options.
+    ///
+    /// # Errors
+    /// As for [`put_one`](Self::put_one).
     pub fn put_one_with(
         &self,
         queue: impl Into<Address>,
@@ -71,6 +115,9 @@ impl Connection {
     }
 
     /// Like [`put_one_with`](Self::put_one_with), and says where the message went.
+    ///
+    /// # Errors
+    /// As for [`put_one`](Self::put_one).
     pub fn put_one_detailed(
         &self,
         queue: impl Into<Address>,
@@ -89,7 +136,9 @@ impl Connection {
 
     /// Counts the [asynchronous](PutOptions::asynchronous) puts made outside a transaction since the last call.
     ///
-    /// If the connection has broken since the first of them, the error is [`OutcomeUnknown`](crate::ErrorKind).
+    /// # Errors
+    /// [`OutcomeUnknown`](crate::ErrorKind::OutcomeUnknown) if the connection has broken since the first of those puts.
+    #[doc(alias = "MQSTAT")]
     pub fn async_puts(&self) -> Result<AsyncPuts> {
         self.core.async_puts()
     }
@@ -126,7 +175,10 @@ impl Connection {
 
     /// Backs out any open work and disconnects now, even if queues are still open.
     ///
-    /// If MQ does not answer in 4 s the error is [`TimedOut`](crate::ErrorKind), and the disconnect goes on.
+    /// # Errors
+    /// [`TimedOut`](crate::ErrorKind::TimedOut) if MQ does not answer in 4 s. The disconnect then goes on in the
+    /// background.
+    #[doc(alias = "MQDISC")]
     pub fn close(self) -> Result<()> {
         self.core.reclaim_leaked_work();
         self.disconnect()

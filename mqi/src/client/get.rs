@@ -15,11 +15,24 @@ impl Queue {
     /// A persistent message is got under syncpoint and committed before it is returned, so a break cannot lose
     /// it on its way. For that the get needs the connection's unit of work. It waits for another thread's
     /// transaction as it would for a message, and is refused inside this thread's own.
+    ///
+    /// # Errors
+    /// - [`Transient`](crate::ErrorKind::Transient) if the queue is inhibited, or if a get with no wait cannot reach
+    ///   MQ.
+    /// - [`Cancelled`](crate::ErrorKind::Cancelled) if a token ended the wait.
+    /// - [`PositionLost`](crate::ErrorKind::PositionLost) if a reconnect reset a browse.
+    /// - [`Fatal`](crate::ErrorKind::Fatal) if the queue is not open for input.
+    ///
+    /// An empty queue is not an error.
+    #[doc(alias = "MQGET")]
     pub fn get(&self, options: impl Into<GetOptions>) -> Result<Option<Message>> {
         into_new(|message| self.get_into(message, &options.into()))
     }
 
     /// Like [`get`](Self::get), but fills `message` and reuses its memory. Returns whether there was a message.
+    ///
+    /// # Errors
+    /// As for [`get`](Self::get).
     pub fn get_into(&self, message: &mut Message, options: &GetOptions) -> Result<bool> {
         // MQ joins segments only under an unconditional syncpoint option.
         let syncpoint = if options.flags & MQGMO_COMPLETE_MSG == 0 {

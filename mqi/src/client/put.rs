@@ -79,17 +79,29 @@ impl<'a> From<&'a Destination> for Via<'a> {
 impl Queue {
     /// Puts a message, outside any transaction, and returns its identifier.
     ///
-    /// If the connection breaks during the call, the error is [`OutcomeUnknown`](crate::ErrorKind::OutcomeUnknown).
+    /// # Errors
+    /// - [`Transient`](crate::ErrorKind::Transient) if the queue is full or inhibited.
+    /// - [`Fatal`](crate::ErrorKind::Fatal) if MQ refuses the message, as when it is too long, or the queue is not open
+    ///   for output.
+    /// - [`OutcomeUnknown`](crate::ErrorKind::OutcomeUnknown) if the connection broke during the call. The message may
+    ///   be on the queue.
+    #[doc(alias = "MQPUT")]
     pub fn put(&self, payload: impl Payload) -> Result<MessageId> {
         self.put_with(payload, &PutOptions::new())
     }
 
     /// Puts a message with options.
+    ///
+    /// # Errors
+    /// As for [`put`](Self::put).
     pub fn put_with(&self, payload: impl Payload, options: &PutOptions<'_>) -> Result<MessageId> {
         self.put_within(&payload.parts(), options, &Wait::new())
     }
 
     /// Like [`put_with`](Self::put_with), and says where the message went.
+    ///
+    /// # Errors
+    /// As for [`put`](Self::put).
     pub fn put_detailed(&self, payload: impl Payload, options: &PutOptions<'_>) -> Result<PutDetails> {
         put(&self.core, Via::Open(self), &payload.parts(), options, None, &Wait::new())
     }

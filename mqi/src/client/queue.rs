@@ -12,6 +12,22 @@ use crate::types::{Browse, Error, GetOptions, Message, OpenOptions, Result, lock
 use crate::verbs::{Link, ObjectName};
 
 /// An open queue. It keeps its connection open, works again after a reconnect, and is closed when dropped.
+///
+/// ```
+/// # let stub = mqi_stub::Cluster::developer()?;
+/// # let options = stub.connect_options();
+/// use std::time::Duration;
+///
+/// let conn = options.connect()?;
+/// let queue = conn.open("DEV.QUEUE.1", &mqi::OpenOptions::new().input().output())?;
+/// queue.put(mqi::Message::from("10 widgets").persistent())?;
+///
+/// let order = queue.get(Duration::from_secs(5))?.ok_or("no order came")?;
+/// assert_eq!(order.text()?, "10 widgets");
+/// assert!(queue.get(Duration::ZERO)?.is_none());
+/// # Ok::<(), mqi::BoxError>(())
+/// ```
+#[doc(alias = "MQHOBJ")]
 pub struct Queue {
     pub(crate) core: SharedCore,
     open: Arc<CloseOnDrop>,
@@ -90,6 +106,10 @@ impl Queue {
     }
 
     /// Closes the queue, and reports what dropping it would only log.
+    ///
+    /// # Errors
+    /// Whatever MQCLOSE gives, or [`TimedOut`](crate::ErrorKind::TimedOut) if MQ does not answer.
+    #[doc(alias = "MQCLOSE")]
     pub fn close(self) -> Result<()> {
         let (sender, failures) = mpsc::channel();
         self.leave_chore(move |object, link| {
@@ -101,11 +121,19 @@ impl Queue {
     }
 
     /// Deletes a dynamic queue, unless it holds messages.
+    ///
+    /// # Errors
+    /// If the queue is not dynamic, still holds messages, or the user lacks the authority.
+    #[doc(alias = "MQCO_DELETE")]
     pub fn delete(self) -> Result<()> {
         self.close_with(MQCO_DELETE)
     }
 
     /// Deletes a dynamic queue and its messages.
+    ///
+    /// # Errors
+    /// If the queue is not dynamic, or the user lacks the authority.
+    #[doc(alias = "MQCO_DELETE_PURGE")]
     pub fn delete_with_messages(self) -> Result<()> {
         self.close_with(MQCO_DELETE_PURGE)
     }

@@ -26,6 +26,10 @@ impl RawConnection<'_> {
     }
 
     /// The object handle of a queue of this connection.
+    ///
+    /// # Errors
+    /// [`InvalidInput`](crate::ErrorKind::InvalidInput) if the queue belongs to another connection, or the error of
+    /// opening it again after a reconnect.
     pub fn object(&mut self, queue: &Queue) -> Result<MQHOBJ> {
         (self.object)(queue)
     }
@@ -38,6 +42,9 @@ impl Connection {
     ///
     /// `job` must not disconnect, close a lent handle, replace a callback, or leave a unit of work open.
     /// It must not call this connection or its queues, which wait until it returns.
+    ///
+    /// # Errors
+    /// If the connection has ended. `job` is then not run.
     pub unsafe fn with_raw<T>(&mut self, job: impl FnOnce(&mut RawConnection<'_>) -> T) -> Result<T> {
         let mut job = Some(job);
         self.core.reclaim_leaked_work();

@@ -21,6 +21,21 @@ const MOST_RUNS: u32 = 10;
 /// A unit of work. Its gets and puts take effect together when it commits; dropping it backs them out.
 ///
 /// Once a reconnect has backed it out, every further call on it fails with [`ErrorKind::BackedOut`].
+///
+/// ```
+/// # let stub = mqi_stub::Cluster::developer()?;
+/// # let options = stub.connect_options();
+/// let mut conn = options.connect()?;
+/// let (debits, credits) = (conn.open_output("DEV.QUEUE.1")?, conn.open_output("DEV.QUEUE.2")?);
+///
+/// let mut tx = conn.begin();
+/// tx.put(&debits, mqi::Message::from("-10").persistent())?;
+/// tx.put(&credits, mqi::Message::from("+10").persistent())?;
+/// tx.commit()?;
+/// assert_eq!(stub.messages("QM1", "DEV.QUEUE.2")[0].text(), "+10");
+/// # Ok::<(), mqi::BoxError>(())
+/// ```
+#[doc(alias("MQGMO_SYNCPOINT", "MQPMO_SYNCPOINT", "syncpoint"))]
 #[must_use = "a transaction is backed out unless it is committed"]
 pub struct Transaction<'c> {
     /// Taken by the first call that needs it. It is dropped first, so that a disconnect does not wait for it.
@@ -63,11 +78,17 @@ impl Connection {
     ///
     /// If a reconnect backs the transaction out, `work` is run again, up to ten times in all. An interrupted
     /// commit is [`ErrorKind::OutcomeUnknown`], unless [`exactly_once`](crate::ConnectOptions::exactly_once) is set.
+    ///
+    /// # Errors
+    /// The error of `work`, after a backout, or else the error of the [commit](Transaction::commit).
     pub fn transaction<T>(&mut self, work: impl FnMut(&mut Transaction<'_>) -> Result<T>) -> Result<T> {
         self.try_transaction(work)
     }
 
     /// Like [`transaction`](Self::transaction), for work with an error type of its own.
+    ///
+    /// # Errors
+    /// As for [`transaction`](Self::transaction).
     pub fn try_transaction<T, E: From<Error>>(
         &mut self,
         mut work: impl FnMut(&mut Transaction<'_>) -> Result<T, E>,
@@ -189,11 +210,19 @@ impl Transaction<'_> {
     }
 
     /// Gets the next message. A `Duration` says how long to wait for one.
+    ///
+    /// # Errors
+    /// [`BackedOut`](crate::ErrorKind::BackedOut) if a reconnect has backed the transaction out, and otherwise as for
+    /// [`Queue::get`](crate::Queue::get).
+    #[doc(alias = "MQGET")]
     pub fn get(&mut self, queue: &Queue, options: impl Into<GetOptions>) -> Result<Option<Message>> {
         into_new(|message| self.get_into(queue, message, &options.into()))
     }
 
     /// Like [`get`](Self::get), but fills `message` and reuses its memory. Returns whether there was a message.
+    ///
+    /// # Errors
+    /// As for [`get`](Self::get).
     pub fn get_into(&mut self, queue: &Queue, message: &mut Message, options: &GetOptions) -> Result<bool> {
         queue.check_belongs_to(&self.core)?;
         queue.keep_looking(message, options, |message, wait| {
@@ -214,11 +243,20 @@ impl Transaction<'_> {
     }
 
     /// Puts a message, and returns its identifier.
+    ///
+    /// # Errors
+    /// [`BackedOut`](crate::ErrorKind::BackedOut) if a reconnect has backed the transaction out.
+    /// [`Transient`](crate::ErrorKind::Transient) or [`Fatal`](crate::ErrorKind::Fatal) if MQ refuses this message, and
+    /// then the transaction can go on without it.
+    #[doc(alias = "MQPUT")]
     pub fn put(&mut self, queue: &Queue, payload: impl Payload) -> Result<MessageId> {
         self.put_with(queue, payload, &PutOptions::new())
     }
 
     /// Puts a message with options.
+    ///
+    /// # Errors
+    /// As for [`put`](Self::put).
     pub fn put_with(
         &mut self,
         queue: &Queue,
@@ -229,6 +267,9 @@ impl Transaction<'_> {
     }
 
     /// Like [`put_with`](Self::put_with), and says where the message went.
+    ///
+    /// # Errors
+    /// As for [`put`](Self::put).
     pub fn put_detailed(
         &mut self,
         queue: &Queue,
@@ -241,17 +282,28 @@ impl Transaction<'_> {
     /// Puts many messages without waiting for each. The commit fails if any of them did.
     ///
     /// If each is marked [persistent](Message::persistent), the puts and the commit take one round trip, and else two.
+    ///
+    /// # Errors
+    /// [`BackedOut`](crate::ErrorKind::BackedOut) if a reconnect has backed the transaction out. A message that MQ
+    /// refuses usually shows only at the commit.
     pub fn put_all(&mut self, queue: &Queue, payloads: impl IntoIterator<Item: Payload>) -> Result<()> {
         let options = PutOptions::new().asynchronous();
         payloads.into_iter().try_for_each(|payload| self.put_with(queue, payload, &options).map(drop))
     }
 
     /// Puts one message to a queue that is not open.
+    ///
+    /// # Errors
+    /// As for [`Connection::open`](crate::Connection::open) and [`put`](Self::put).
+    #[doc(alias = "MQPUT1")]
     pub fn put_one(&mut self, queue: impl Into<Address>, payload: impl Payload) -> Result<MessageId> {
         self.put_one_with(queue, payload, &PutOptions::new())
     }
 
     /// Like [`put_one`](Self::put_one), with options.
+    ///
+    /// # Errors
+    /// As for [`Connection::open`](crate::Connection::open) and [`put`](Self::put).
     pub fn put_one_with(
         &mut self,
         queue: impl Into<Address>,
@@ -262,11 +314,18 @@ impl Transaction<'_> {
     }
 
     /// Puts the [reply](Message::reply) to `request`, where that asks for it.
+    ///
+    /// # Errors
+    /// If the request names no reply queue, and otherwise as for [`put_one`](Self::put_one).
     pub fn reply(&mut self, request: &Message, body: impl Into<Message>) -> Result<MessageId> {
         self.send_reply(&request.reply_destination()?, &request.reply(body), &PutOptions::new())
     }
 
     /// Puts the reply to each request that asks for one, without waiting for each. The commit fails if any of them did.
+    ///
+    /// # Errors
+    /// [`BackedOut`](crate::ErrorKind::BackedOut) if a reconnect has backed the transaction out. A message that MQ
+    /// refuses usually shows only at the commit.
     pub fn reply_all<'a>(
         &mut self,
         replies: impl IntoIterator<Item = (&'a Message, impl Into<Message>)>,
@@ -290,11 +349,17 @@ impl Transaction<'_> {
     }
 
     /// Publishes a message.
+    ///
+    /// # Errors
+    /// As for [`put`](Self::put).
     pub fn publish(&mut self, topic: &Topic, payload: impl Payload) -> Result<MessageId> {
         self.put(&topic.0, payload)
     }
 
     /// Publishes a message with options.
+    ///
+    /// # Errors
+    /// As for [`put`](Self::put).
     pub fn publish_with(
         &mut self,
         topic: &Topic,
@@ -331,12 +396,19 @@ impl Transaction<'_> {
 
     /// Commits.
     ///
-    /// [`ErrorKind::OutcomeUnknown`] is the only error after which the work may have taken effect.
+    /// # Errors
+    /// - [`OutcomeUnknown`](crate::ErrorKind::OutcomeUnknown) if the connection broke during the commit. This is the
+    ///   only error after which the work may have taken effect.
+    ///   [`ConnectOptions::exactly_once`](crate::ConnectOptions::exactly_once) finds out.
+    /// - [`BackedOut`](crate::ErrorKind::BackedOut) if a reconnect or the queue manager has backed the work out.
+    /// - The error of an asynchronous put that failed.
+    #[doc(alias = "MQCMIT")]
     pub fn commit(mut self) -> Result<()> {
         self.commit_so_far()
     }
 
     /// Backs out, as dropping does.
+    #[doc(alias = "MQBACK")]
     pub fn back_out(self) {}
 
     /// On success the transaction is empty, and can be used again.

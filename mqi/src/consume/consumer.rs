@@ -30,6 +30,9 @@ pub struct ConsumerTransaction {
 
 impl ConsumerTransaction {
     /// Commits now, the message included. What the callback does next is a new transaction.
+    ///
+    /// # Errors
+    /// As for [`Transaction::commit`](crate::Transaction::commit).
     pub fn commit_now(&mut self) -> Result<()> {
         self.transaction.commit_so_far().inspect(|()| self.committed = true)
     }

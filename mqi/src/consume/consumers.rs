@@ -21,18 +21,23 @@ const LONGEST_DROP: Duration = Duration::from_secs(3);
 /// Other queues of the connection stay usable: a call from another thread suspends delivery while it runs.
 /// A callback cannot use another connection whose consumers are running, since each could wait for the other.
 ///
-/// ```no_run
-/// # let conn = mqi::ConnectOptions::new("QM1").connect()?;
-/// let (orders, audit) = (conn.open_input("ORDERS")?, conn.open_output("AUDIT")?);
+/// ```
+/// # let stub = mqi_stub::Cluster::developer()?;
+/// # let options = stub.connect_options();
+/// # options.connect()?.put_one("DEV.QUEUE.1", mqi::Message::from("10 widgets").persistent())?;
+/// let conn = options.connect()?;
+/// let (orders, audit) = (conn.open_input("DEV.QUEUE.1")?, conn.open_output("DEV.QUEUE.2")?);
 /// let mut consumers = mqi::Consumers::new(conn);
 /// consumers.add(orders, move |order, tx| {
 ///     tx.put(&audit, order)?;
 ///     Ok(())
 /// })?;
 /// consumers.start()?;
-/// consumers.wait()?;
-/// # Ok::<(), mqi::Error>(())
+/// # stub.wait_until(|_| stub.depth("QM1", "DEV.QUEUE.2") == 1);
+/// consumers.shutdown(std::time::Duration::from_secs(5))?;
+/// # Ok::<(), mqi::BoxError>(())
 /// ```
+#[doc(alias = "MQCBD")]
 pub struct Consumers {
     registered: Registered,
     connection: Connection,
@@ -58,6 +63,11 @@ impl Consumers {
     }
 
     /// Adds a callback for a queue or a subscription of this connection.
+    ///
+    /// # Errors
+    /// [`InvalidInput`](crate::ErrorKind::InvalidInput) if the queue belongs to another connection.
+    /// [`Fatal`](crate::ErrorKind::Fatal) if it is not open for input.
+    #[doc(alias = "MQCB")]
     pub fn add(
         &mut self,
         queue: impl Into<Queue>,
@@ -67,6 +77,10 @@ impl Consumers {
     }
 
     /// Like [`add`](Self::add), with options that choose and convert the messages. Their wait is not used.
+    ///
+    /// # Errors
+    /// As for [`add`](Self::add), and [`InvalidInput`](crate::ErrorKind::InvalidInput) for options that could lose a
+    /// message.
     pub fn add_with(
         &mut self,
         queue: impl Into<Queue>,
@@ -86,21 +100,37 @@ impl Consumers {
     }
 
     /// Starts or resumes delivery. It goes on after every reconnect.
+    ///
+    /// # Errors
+    /// If the connection has ended, or MQ refuses to start the consumers.
+    #[doc(alias("MQCTL", "MQOP_START"))]
     pub fn start(&self) -> Result<()> {
         self.set_flow(Flow::Running)
     }
 
     /// Pauses delivery. When this returns, no callback is running.
+    ///
+    /// # Errors
+    /// If the connection has ended.
+    #[doc(alias = "MQOP_SUSPEND")]
     pub fn suspend(&self) -> Result<()> {
         self.set_flow(Flow::Suspended)
     }
 
     /// Resumes delivery, as [`start`](Self::start) does.
+    ///
+    /// # Errors
+    /// If the connection has ended, or MQ refuses to start the consumers.
+    #[doc(alias = "MQOP_RESUME")]
     pub fn resume(&self) -> Result<()> {
         self.start()
     }
 
     /// Stops delivery, and lets MQ end its thread. When this returns, no callback is running.
+    ///
+    /// # Errors
+    /// If the connection has ended.
+    #[doc(alias = "MQOP_STOP")]
     pub fn stop(&self) -> Result<()> {
         self.set_flow(Flow::Stopped)
     }
@@ -121,6 +151,10 @@ impl Consumers {
     }
 
     /// Pauses or resumes one callback.
+    ///
+    /// # Errors
+    /// [`InvalidInput`](crate::ErrorKind::InvalidInput) if `consumer` is not one of these. Also if the connection has
+    /// ended.
     pub fn set_suspended(&self, consumer: ConsumerId, suspended: bool) -> Result<()> {
         let consumer = self.consumer(consumer)?;
         consumer.set_gate(|gate| gate.is_suspended = suspended);
@@ -131,11 +165,17 @@ impl Consumers {
     }
 
     /// A handle for the readiness and the metrics of one callback.
+    ///
+    /// # Errors
+    /// [`InvalidInput`](crate::ErrorKind::InvalidInput) if `consumer` is not one of these.
     pub fn health(&self, consumer: ConsumerId) -> Result<HealthHandle> {
         Ok(self.consumer(consumer)?.reader.health())
     }
 
     /// Stops delivery, gives a callback that is running `grace` to finish, and then backs out and disconnects.
+    ///
+    /// # Errors
+    /// As for [`Connection::close`](crate::Connection::close).
     pub fn shutdown(self, grace: Duration) -> Result<()> {
         self.connection.canceller().cancel();
         self.registered.stop(grace);
@@ -147,6 +187,9 @@ impl Consumers {
     }
 
     /// Waits until the connection's token is cancelled, or fails when a consumer or the connection does for good.
+    ///
+    /// # Errors
+    /// The error with which a consumer or the connection has failed for good.
     pub fn wait(&self) -> Result<()> {
         let error = self.connection.core.wait_for_consumers();
         error.filter(|error| error.kind() != ErrorKind::Cancelled).map_or(Ok(()), Err)

@@ -27,6 +27,7 @@ const REJOIN: Backoff =
 pub(super) enum Origin {
     /// The first worker's, with the queue unless another program had that to itself. The others connect as it did.
     Connected(Connection, Option<Queue>),
+    Options(Box<ConnectOptions>),
     Members(Vec<ConnectOptions>),
     Group(Box<ConnectOptions>),
 }
@@ -106,6 +107,7 @@ impl<H: Handle, F: Fn() -> H + Sync> Crew<'_, F> {
                 hire(Work::With(connection, queue));
                 (1..workers).for_each(|_| hire(Work::Like(options.clone())));
             }
+            Origin::Options(options) => (0..workers).for_each(|_| hire(Work::Like(options.clone()))),
             Origin::Members(members) => join(&members, 0),
             Origin::Group(group) => {
                 let mut members = Vec::<ConnectOptions>::new();

@@ -44,9 +44,15 @@ impl Failure {
 /// ```
 pub trait OrFailure<T> {
     /// See [`Failure::try_later`].
+    ///
+    /// # Errors
+    /// If `self` is one.
     fn or_try_later(self) -> Result<T, Failure>;
 
     /// See [`Failure::reject`].
+    ///
+    /// # Errors
+    /// If `self` is one.
     fn or_reject(self) -> Result<T, Failure>;
 }
 

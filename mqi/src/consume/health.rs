@@ -15,6 +15,18 @@ const LONGEST_PERMIT: Duration = Duration::from_secs(5);
 const LONGEST_STEP: Duration = Duration::from_secs(5);
 
 /// Shows how a service is doing, from any thread, before it starts and after it ends. It never waits for MQ.
+///
+/// ```
+/// # let stub = mqi_stub::Cluster::developer()?;
+/// # let options = stub.connect_options();
+/// let service = mqi::Service::with_options(&options, "DEV.QUEUE.1");
+/// let health = service.health();
+/// assert!(!health.is_ready());
+///
+/// let _running = service.spawn(|service| service.serve(|_order| Ok(())))?;
+/// stub.wait_until(|_| health.is_ready());
+/// # Ok::<(), mqi::BoxError>(())
+/// ```
 #[derive(Clone)]
 pub struct HealthHandle {
     board: Arc<Mutex<Board>>,

@@ -20,13 +20,19 @@ use crate::types::{
 /// A message that fails is tried again, and in the end moved to the backout queue. An outage of whatever the handler
 /// needs is told from bad messages, and waited out. A handler can say which it is with a [`Failure`](crate::Failure).
 ///
-/// ```no_run
-/// # let conn = mqi::ConnectOptions::new("QM1").connect()?;
-/// mqi::Service::new(conn, "PAYMENTS")?.workers(4).serve(|payment| {
-///     println!("{}", payment.text()?);
+/// ```
+/// # let stub = mqi_stub::Cluster::developer()?;
+/// # let options = stub.connect_options();
+/// # options.connect()?.put_one("DEV.QUEUE.1", mqi::Message::from("10 widgets").persistent())?;
+/// let service = mqi::Service::with_options(&options, "DEV.QUEUE.1").workers(4);
+/// let stop = service.canceller();
+/// service.serve(|order| {
+///     println!("{}", order.text()?);
+///     stop.cancel(); // A real service does this on a signal.
 ///     Ok(())
 /// })?;
-/// # Ok::<(), mqi::Error>(())
+/// assert_eq!(stub.depth("QM1", "DEV.QUEUE.1"), 0);
+/// # Ok::<(), mqi::BoxError>(())
 /// ```
 #[must_use]
 pub struct Service {
@@ -38,10 +44,18 @@ pub struct Service {
 
 /// A [`Service`] whose handler gives replies.
 ///
-/// ```no_run
-/// # let conn = mqi::ConnectOptions::new("QM1").connect()?;
-/// mqi::Responder::new(conn, "REQQ")?.serve(|request| Ok(request.text()?.to_uppercase()))?;
-/// # Ok::<(), mqi::Error>(())
+/// ```
+/// # let stub = mqi_stub::Cluster::developer()?;
+/// # let options = stub.connect_options();
+/// let conn = options.connect()?;
+/// conn.put_one("DEV.QUEUE.1", mqi::Message::from("ping").with_reply_to("DEV.QUEUE.2")?)?;
+///
+/// let responder = mqi::Responder::with_options(&options, "DEV.QUEUE.1");
+/// let _running = responder.spawn(|responder| responder.serve(|request| Ok(request.text()?.to_uppercase())))?;
+///
+/// let reply = conn.open_input("DEV.QUEUE.2")?.get(mqi::GetOptions::forever())?;
+/// assert_eq!(reply.ok_or("no reply came")?.text()?, "PING");
+/// # Ok::<(), mqi::BoxError>(())
 /// ```
 pub type Responder = Service;
 
@@ -62,6 +76,9 @@ pub(super) struct Settings {
 
 impl Service {
     /// Opens the queue, shared.
+    ///
+    /// # Errors
+    /// [`Fatal`](crate::ErrorKind::Fatal) if there is no such queue, or the user may not get from it.
     pub fn new(connection: Connection, queue: impl Into<Address>) -> Result<Self> {
         let (address, shutdown) = (queue.into(), connection.canceller().child());
         let queue = match connection.open(address.clone(), &shared_input()) {
@@ -73,9 +90,20 @@ impl Service {
         Ok(Self::from_origin(Origin::Connected(connection, queue), name, shutdown))
     }
 
+    /// A service that connects when it is served, so its [`health`](Self::health) and
+    /// [`canceller`](Self::canceller) work while MQ cannot be reached yet.
+    ///
+    /// To wait for MQ at the start, give the options a [`RetryPolicy::connect`](crate::RetryPolicy::connect).
+    pub fn with_options(options: &ConnectOptions, queue: impl Into<Address>) -> Self {
+        Self::from_origin(Origin::Options(Box::new(options.clone())), queue.into(), options.cancel.child())
+    }
+
     /// Serves the queue on each of several queue managers, with its own workers, and carries on while some are down.
     ///
     /// Each connection stays with its queue manager. The first one's token cancels the service.
+    ///
+    /// # Errors
+    /// [`InvalidInput`](crate::ErrorKind::InvalidInput) if the list is empty.
     pub fn on_members(
         members: impl IntoIterator<Item = ConnectOptions>,
         queue: impl Into<Address>,
@@ -90,6 +118,10 @@ impl Service {
     ///
     /// The table must have an entry for each by its own name, as a uniform cluster's has. A member that is added to
     /// it later is served too.
+    ///
+    /// # Errors
+    /// [`InvalidInput`](crate::ErrorKind::InvalidInput) if there is no local JSON CCDT, or it does not name the members
+    /// of the group.
     pub fn on_every_member(options: &ConnectOptions, queue: impl Into<Address>) -> Result<Self> {
         options.members()?;
         Ok(Self::from_origin(Origin::Group(Box::new(options.clone())), queue.into(), options.cancel.child()))
@@ -159,6 +191,7 @@ impl Service {
     }
 
     /// Sets the tries that a message gets if its queue has no backout threshold. The default is 5.
+    #[doc(alias = "BOTHRESH")]
     pub fn default_backout_threshold(self, tries: u32) -> Self {
         self.with(|settings| settings.rules.default_threshold = tries)
     }
@@ -189,6 +222,11 @@ impl Service {
     ///
     /// `handler` can run more than once for a message, since a backout cannot undo what it did. It may borrow, so
     /// this returns only when it has. Where a handler can hang, use [`spawn`](Self::spawn).
+    ///
+    /// # Errors
+    /// The error with which a worker could not connect or open the queue, or with which its connection ended.
+    /// [`InvalidInput`](crate::ErrorKind::InvalidInput) if the settings contradict each other. An error of the handler
+    /// never ends the service.
     pub fn serve<R: IntoReply>(self, handler: impl Fn(&Message) -> Result<R, BoxError> + Sync) -> Result<()> {
         self.serve_in(|message, _| handler(message))
     }
@@ -196,6 +234,9 @@ impl Service {
     /// Like [`serve`](Self::serve), for a handler that puts more messages in the same unit of work.
     ///
     /// Each worker has its own connection, so use [`Transaction::put_one`].
+    ///
+    /// # Errors
+    /// As for [`serve`](Self::serve).
     pub fn serve_in<R: IntoReply>(
         self,
         handler: impl Fn(&Message, &mut Transaction<'_>) -> Result<R, BoxError> + Sync,
@@ -207,6 +248,9 @@ impl Service {
     ///
     /// A state is made when it is first needed, and again after its handler has failed, other than to reject. A
     /// failure to make one means "try later".
+    ///
+    /// # Errors
+    /// As for [`serve`](Self::serve).
     pub fn serve_with<S: Send, R: IntoReply>(
         self,
         new_state: impl Fn() -> Result<S, BoxError> + Sync,
@@ -221,6 +265,9 @@ impl Service {
     /// Like [`serve_in`](Self::serve_in), for a handler that sees a whole [`batch`](Self::batch).
     ///
     /// A batch that fails is halved until the bad message is alone, so the handler must do all of a batch or none.
+    ///
+    /// # Errors
+    /// As for [`serve`](Self::serve).
     pub fn serve_batches(
         self,
         handler: impl Fn(&[Message], &mut Transaction<'_>) -> Result<(), BoxError> + Sync,
@@ -229,6 +276,9 @@ impl Service {
     }
 
     /// Like [`serve_batches`](Self::serve_batches), with a state for each worker, as in [`serve_with`](Self::serve_with).
+    ///
+    /// # Errors
+    /// As for [`serve`](Self::serve).
     pub fn serve_batches_with<S>(
         self,
         new_state: impl Fn() -> Result<S, BoxError> + Sync,
@@ -239,12 +289,17 @@ impl Service {
 
     /// Runs `serve` on a thread of its own, which is left behind if a handler outlasts the [`grace`](Self::grace).
     ///
-    /// ```no_run
-    /// # let service = mqi::Service::new(mqi::ConnectOptions::new("QM1").connect()?, "PAYMENTS")?;
+    /// ```
+    /// # let stub = mqi_stub::Cluster::developer()?;
+    /// # let options = stub.connect_options();
+    /// let service = mqi::Service::with_options(&options, "DEV.QUEUE.1");
     /// let running = service.spawn(|service| service.serve(|_payment| Ok(())))?;
     /// running.stop()?;
-    /// # Ok::<(), mqi::Error>(())
+    /// # Ok::<(), mqi::BoxError>(())
     /// ```
+    ///
+    /// # Errors
+    /// If no thread can be started.
     pub fn spawn(self, serve: impl FnOnce(Self) -> Result<()> + Send + 'static) -> Result<Running> {
         let ((sender, outcome), shutdown) = (mpsc::channel(), self.canceller());
         let early = sender.clone();
@@ -294,11 +349,17 @@ impl Running {
     }
 
     /// Waits until the service has ended, or its work in hand has been backed out after the grace.
+    ///
+    /// # Errors
+    /// The error with which it ended.
     pub fn wait(self) -> Result<()> {
         self.outcome.recv().unwrap_or_else(|_| Err(Error::new(ErrorKind::Fatal, "the service panicked")))
     }
 
     /// Cancels the service, and waits.
+    ///
+    /// # Errors
+    /// The error with which it ended.
     pub fn stop(self) -> Result<()> {
         self.shutdown.cancel();
         self.wait()

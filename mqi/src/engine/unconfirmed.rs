@@ -7,6 +7,7 @@ use crate::types::{Error, ErrorKind, Reason, Result, Verb, field};
 use crate::verbs::Link;
 
 /// What became of a connection's asynchronous puts.
+#[doc(alias = "MQSTS")]
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct AsyncPuts {

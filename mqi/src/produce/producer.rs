@@ -20,15 +20,18 @@ const LONGEST_DROP: Duration = Duration::from_secs(4);
 /// Whatever gathers during one commit goes into the next, so a lone message takes one round trip, and a thousand
 /// take little more. Messages are persistent unless they say otherwise, and each sender's keep their order.
 ///
-/// ```no_run
-/// let producer = mqi::Producer::connect(&mqi::ConnectOptions::new("QM1"))?;
-/// let id = producer.send("ORDERS", "10 widgets")?;
+/// ```
+/// # let stub = mqi_stub::Cluster::developer()?;
+/// # let options = stub.connect_options();
+/// let producer = mqi::Producer::connect(&options)?;
+/// producer.send("DEV.QUEUE.1", "10 widgets")?;
 ///
-/// for number in 0..10_000 {
-///     producer.submit("AUDIT", format!("line {number}"))?;
+/// for number in 0..1000 {
+///     producer.submit("DEV.QUEUE.2", format!("line {number}"))?;
 /// }
 /// producer.close()?;
-/// # Ok::<(), mqi::Error>(())
+/// assert_eq!(stub.depth("QM1", "DEV.QUEUE.2"), 1000);
+/// # Ok::<(), mqi::BoxError>(())
 /// ```
 ///
 /// When the last clone and [`Receipt`] are dropped, it goes on sending for up to 4 s, and logs what has failed.
@@ -70,6 +73,9 @@ pub struct Receipt {
 
 impl Receipt {
     /// Waits until the message is committed. If MQ falls silent the error is `OutcomeUnknown`, and it is still sent.
+    ///
+    /// # Errors
+    /// As for [`Producer::send`](crate::Producer::send).
     pub fn wait(self) -> Result<MessageId> {
         wait_for([], |waker| self.ticket.outcome(waker))
     }
@@ -77,11 +83,17 @@ impl Receipt {
 
 impl Producer {
     /// Connects, with the default buffer.
+    ///
+    /// # Errors
+    /// As for [`ConnectOptions::connect`](crate::ConnectOptions::connect).
     pub fn connect(options: &ConnectOptions) -> Result<Self> {
         Self::connect_with(options, ProducerOptions::new())
     }
 
     /// Connects.
+    ///
+    /// # Errors
+    /// As for [`ConnectOptions::connect`](crate::ConnectOptions::connect).
     pub fn connect_with(options: &ConnectOptions, producer: ProducerOptions) -> Result<Self> {
         Self::start(options.connect()?, producer)
     }
@@ -95,14 +107,23 @@ impl Producer {
 
     /// Sends a message, waits until it is committed, and returns its identifier. An outage is waited out.
     ///
-    /// [`ErrorKind::OutcomeUnknown`] is the only error after which the message may have been committed.
-    /// [`exactly_once`](ConnectOptions::exactly_once) settles a commit that is cut off, which leaves only a link that falls silent.
+    /// # Errors
+    /// - [`OutcomeUnknown`](crate::ErrorKind::OutcomeUnknown) if the connection broke or fell silent during the commit.
+    ///   This is the only error after which the message may have been sent. With
+    ///   [`ConnectOptions::exactly_once`](crate::ConnectOptions::exactly_once), only silence gives it.
+    /// - [`Transient`](crate::ErrorKind::Transient) or [`Fatal`](crate::ErrorKind::Fatal) if MQ refuses this message,
+    ///   as when its queue is full or unknown.
+    /// - [`Closed`](crate::ErrorKind::Closed) if the producer has been closed.
     pub fn send(&self, to: impl Into<Destination>, message: impl Into<Message>) -> Result<MessageId> {
         let ticket = self.enqueue(to.into(), message.into(), None)?;
         wait_for([], |waker| ticket.outcome(waker))
     }
 
     /// Hands a message over without waiting for its commit. Waits while the buffer is full.
+    ///
+    /// # Errors
+    /// If the producer has been closed, or its connection has ended. Later failures come from the [`Receipt`] or from
+    /// [`flush`](Self::flush).
     pub fn submit(&self, to: impl Into<Destination>, message: impl Into<Message>) -> Result<Receipt> {
         let mut ticket = self.enqueue(to.into(), message.into(), Some(&self.1))?;
         wait_for([], |waker| ticket.accept(waker))?;
@@ -126,8 +147,9 @@ impl Producer {
 
     /// Waits until every message handed over so far has ended.
     ///
-    /// It fails if a message that was submitted through this clone, or one that has been dropped, has failed since
-    /// the last flush, unless its [`Receipt`] has told of that. So give each sender a clone of its own.
+    /// # Errors
+    /// If a message has failed since the last flush, and its [`Receipt`] has not reported that. Only messages submitted
+    /// through this clone or a dropped one count, so give each sender its own clone.
     pub fn flush(&self) -> Result<()> {
         self.flush_for(Some(&self.1))
     }
@@ -148,6 +170,9 @@ impl Producer {
     }
 
     /// Refuses further messages from any clone, [flushes](Self::flush) for all of them, and disconnects.
+    ///
+    /// # Errors
+    /// As for [`flush`](Self::flush), for the messages of all clones.
     pub fn close(self) -> Result<()> {
         self.refuse_more();
         let flushed = self.flush_for(None);

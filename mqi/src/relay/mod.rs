@@ -37,19 +37,28 @@ impl<Id> OutboxRow<Id> {
     }
 }
 
-/// A table of messages to send, for a [`Relay`]. A call that fails is made again, for as long as it takes.
+/// A table of messages to send, for a [`Relay`].
 pub trait Outbox {
     /// The key of a row, such as `i64` or a UUID. Its text must parse back to it, and have under 1,024 bytes.
     type Id: Display + FromStr;
 
     /// Up to `limit` rows that are not marked as sent, oldest first. It must see every mark that has been made.
+    ///
+    /// # Errors
+    /// Any that the database gives. The relay makes the call again.
     fn fetch_unsent(&mut self, limit: usize) -> Result<Vec<OutboxRow<Self::Id>>, BoxError>;
 
     /// Marks or deletes these rows, and commits. Some may be marked or gone already.
+    ///
+    /// # Errors
+    /// Any that the database gives. The relay makes the call again.
     fn mark_sent(&mut self, ids: &[Self::Id]) -> Result<(), BoxError>;
 
     /// Hears that a row was refused, and that no relay has sent it. It is tried again later, unless you take it out of
     /// the unsent ones. Take out only a row that can never be sent, since another relay may have fetched it.
+    ///
+    /// # Errors
+    /// Any that the database gives. The relay logs it, and goes on.
     fn refused(&mut self, id: &Self::Id, error: &Error) -> Result<(), BoxError> {
         let _ = (id, error);
         Ok(())
@@ -60,10 +69,28 @@ pub trait Outbox {
 ///
 /// Any number of relays with the same name can run at once. `docs/databases.md` has the whole pattern.
 ///
-/// ```no_run
-/// # fn relay(outbox: impl mqi::Outbox) -> mqi::Result<()> {
-/// mqi::Relay::new(&mqi::ConnectOptions::new("QM1"), "APP.CHECKPOINTS", "orders").run(outbox)
-/// # }
+/// ```
+/// # let stub = mqi_stub::Cluster::developer()?;
+/// # let options = stub.connect_options();
+/// struct Table(Vec<(u32, &'static str)>);
+///
+/// impl mqi::Outbox for Table {
+///     type Id = u32;
+///
+///     fn fetch_unsent(&mut self, limit: usize) -> Result<Vec<mqi::OutboxRow<u32>>, mqi::BoxError> {
+///         Ok(self.0.iter().take(limit).map(|&(id, text)| mqi::OutboxRow::new(id, "DEV.QUEUE.1", text)).collect())
+///     }
+///
+///     fn mark_sent(&mut self, ids: &[u32]) -> Result<(), mqi::BoxError> {
+///         self.0.retain(|(id, _)| !ids.contains(id));
+///         Ok(())
+///     }
+/// }
+///
+/// let running = mqi::Relay::new(&options, "DEV.QUEUE.3", "orders").spawn(Table(vec![(1, "10 widgets")]))?;
+/// stub.wait_until(|_| stub.depth("QM1", "DEV.QUEUE.1") == 1);
+/// running.stop()?;
+/// # Ok::<(), mqi::BoxError>(())
 /// ```
 #[must_use]
 pub struct Relay {
@@ -132,6 +159,9 @@ impl Relay {
     }
 
     /// Runs on a thread of its own, which is left behind if it outlasts the [`grace`](Self::grace).
+    ///
+    /// # Errors
+    /// If no thread can be started.
     pub fn spawn(self, outbox: impl Outbox + Send + 'static) -> Result<Running> {
         let (sender, outcome) = mpsc::channel();
         let (running, late) = (Running::new(outcome, self.canceller()), sender.clone());

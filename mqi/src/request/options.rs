@@ -21,7 +21,7 @@ pub enum Correlation {
     #[default]
     MessageId,
     /// The correlation identifier. The requester makes one up, unless the request has its own, such as
-    /// [`MessageId::padded`] gives. No two requests that share a reply queue may have the same at one time.
+    /// [`MessageId::padded`](crate::MessageId::padded) gives. No two requests that share a reply queue may have the same at one time.
     CorrelationId,
 }
 

@@ -3,6 +3,7 @@ use std::fmt;
 use crate::types::{Result, field};
 
 /// A queue's name, and the queue manager that holds it if that is not the one connected to.
+#[doc(alias = "MQOD")]
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Address {
     queue: String,

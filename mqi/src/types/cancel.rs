@@ -9,6 +9,18 @@ use crate::types::{Check, Signal, lock, wait_for};
 /// Give it to [`ConnectOptions::cancel_with`](crate::ConnectOptions::cancel_with) to end every wait of a
 /// connection, or to [`GetOptions::cancel_with`](crate::GetOptions::cancel_with) to end one get. Puts and
 /// commits still go through, so work in hand can finish.
+///
+/// ```
+/// # let stub = mqi_stub::Cluster::developer()?;
+/// # let options = stub.connect_options();
+/// let stop = mqi::Cancel::new();
+/// let orders = options.cancel_with(&stop).connect()?.open_input("DEV.QUEUE.1")?;
+/// let waiter = std::thread::spawn(move || orders.get(mqi::GetOptions::forever()));
+///
+/// stop.cancel();
+/// assert_eq!(waiter.join().unwrap().unwrap_err().kind(), mqi::ErrorKind::Cancelled);
+/// # Ok::<(), mqi::BoxError>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Cancel(Arc<Token>);
 

@@ -49,6 +49,9 @@ impl Channel {
 }
 
 /// The entries of a table, in the file's order. An error names the entry and the key that is wrong.
+///
+/// # Errors
+/// [`InvalidInput`](crate::ErrorKind::InvalidInput) if the text is not a JSON CCDT.
 pub fn parse(text: &str) -> Result<Vec<Channel>> {
     let table: Value =
         serde_json_lenient::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {

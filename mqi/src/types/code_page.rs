@@ -118,6 +118,9 @@ impl Layout {
     }
 
     /// Reads text in this layout's character set. Nothing is guessed at or repaired.
+    ///
+    /// # Errors
+    /// If the bytes are not valid in the character set, or this system does not have it.
     pub fn decode(self, bytes: &[u8]) -> Result<Cow<'_, str>> {
         let ccsid = self.ccsid;
         let decoded = match CodePage::of(self) {
@@ -147,6 +150,9 @@ impl Layout {
     }
 
     /// Writes text in this layout's character set. A character that it lacks is an error, and is never replaced.
+    ///
+    /// # Errors
+    /// If a character is not in the character set, or this system does not have it.
     pub fn encode(self, text: &str) -> Result<Vec<u8>> {
         let ccsid = self.ccsid;
         let encoded = match CodePage::of(self) {
@@ -187,6 +193,9 @@ impl Layout {
 
 impl Ccsid {
     /// [`Layout::decode`] for this character set, with UTF-16 in this machine's byte order.
+    ///
+    /// # Errors
+    /// If the bytes are not valid in the character set, or this system does not have it.
     pub fn decode(self, bytes: &[u8]) -> Result<Cow<'_, str>> {
         Layout::text(self).decode(bytes)
     }
@@ -198,6 +207,9 @@ impl Ccsid {
     /// assert!(mqi::Ccsid(273).encode("5 €").unwrap_err().to_string().contains("U+20AC"));
     /// # Ok::<(), mqi::Error>(())
     /// ```
+    ///
+    /// # Errors
+    /// If a character is not in the character set, or this system does not have it.
     pub fn encode(self, text: &str) -> Result<Vec<u8>> {
         Layout::text(self).encode(text)
     }

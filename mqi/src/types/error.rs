@@ -46,7 +46,22 @@ pub enum ErrorKind {
 
 /// A failure, with the verb, object and reason where MQ gave them.
 ///
+/// Besides the errors that its own documentation lists, any call to MQ fails with
+/// [`Stopped`](crate::ErrorKind::Stopped), [`Unreachable`](crate::ErrorKind::Unreachable) or
+/// [`Closed`](crate::ErrorKind::Closed) once its connection has ended, and with
+/// [`Cancelled`](crate::ErrorKind::Cancelled) if a token ends its wait.
+///
 /// Its text tells the whole story. [`source`](std::error::Error::source) gives the failure behind it, if any.
+///
+/// ```
+/// # let stub = mqi_stub::Cluster::developer()?;
+/// # let options = stub.connect_options();
+/// let error = options.connect()?.open_input("DEV.NO.SUCH.QUEUE").unwrap_err();
+/// assert_eq!(error.kind(), mqi::ErrorKind::Fatal);
+/// assert_eq!(error.reason(), Some(mqi::Reason::UNKNOWN_OBJECT_NAME));
+/// assert!(!error.is_retryable());
+/// # Ok::<(), mqi::BoxError>(())
+/// ```
 #[derive(Clone, thiserror::Error)]
 #[error(transparent)]
 pub struct Error(Box<Details>);

@@ -6,6 +6,16 @@ use log::Level;
 use crate::types::{Error, ErrorKind, Reason};
 
 /// Something that happened to a connection. Each event is also logged.
+///
+/// ```
+/// # let stub = mqi_stub::Cluster::developer()?;
+/// # let options = stub.connect_options();
+/// let conn = options.connect()?;
+/// let events = conn.events();
+/// stub.cut_connections("QM1");
+/// assert!(events.iter().any(|event| matches!(event, mqi::Event::Reconnected { .. })));
+/// # Ok::<(), mqi::BoxError>(())
+/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Event {

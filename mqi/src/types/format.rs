@@ -13,6 +13,7 @@ use crate::types::Result;
 /// assert_eq!("MQSTR".parse(), Ok(mqi::Format::STRING));
 /// assert!("MUCHTOOLONG".parse::<mqi::Format>().is_err());
 /// ```
+#[doc(alias = "MQFMT")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Format([u8; 8]);
 
@@ -118,6 +119,7 @@ impl fmt::Display for Ccsid {
 }
 
 /// How numbers are represented: a combination of `MQENC_*` values.
+#[doc(alias = "MQENC")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Encoding(pub i32);
 

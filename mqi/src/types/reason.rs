@@ -7,6 +7,7 @@ use std::fmt;
 /// ```
 /// assert_eq!(mqi::Reason(2085).to_string(), "MQRC_UNKNOWN_OBJECT_NAME (2085)");
 /// ```
+#[doc(alias = "MQRC")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Reason(pub i32);
 

@@ -9,6 +9,9 @@ impl Library {
     ///
     /// If `MQI_LIBRARY` is set, only that file is tried. Otherwise the search goes through
     /// `MQ_INSTALLATION_PATH`, the loader's path and the platform's default install.
+    ///
+    /// # Errors
+    /// [`Fatal`](crate::ErrorKind::Fatal) if no library loads. The error lists each path that was tried.
     pub fn find(binding: Binding) -> Result<Self> {
         let flavor = match binding {
             Binding::Client => Flavor::Client,
@@ -27,6 +30,9 @@ impl Library {
     /// # Safety
     ///
     /// The file's code is run. If it exports the MQI's verbs, they must behave as IBM documents.
+    ///
+    /// # Errors
+    /// [`Fatal`](crate::ErrorKind::Fatal) if no library loads. The error lists each path that was tried.
     pub unsafe fn load(path: impl AsRef<Path>) -> Result<Self> {
         // SAFETY: the caller vouches for the file.
         Ok(Self { verbs: unsafe { mqi_sys::load_from(path.as_ref()) }? })

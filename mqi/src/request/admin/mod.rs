@@ -29,6 +29,17 @@ use crate::types::{
 const COMMAND_QUEUE: &str = "SYSTEM.ADMIN.COMMAND.QUEUE";
 
 /// A line to the command server of the queue manager connected to. It may be on z/OS.
+///
+/// ```
+/// # let stub = mqi_stub::Cluster::single()?;
+/// # let options = stub.connect_options();
+/// let admin = mqi::admin::Admin::new(&options.connect()?)?;
+/// for queue in admin.queue_depths("DEV.*")? {
+///     let queue = queue?;
+///     println!("{} holds {} messages", queue.name, queue.depth);
+/// }
+/// # Ok::<(), mqi::BoxError>(())
+/// ```
 #[derive(Debug)]
 pub struct Admin {
     commands: Queue,
@@ -38,11 +49,17 @@ pub struct Admin {
 
 impl Admin {
     /// Opens the command queue, and a reply queue from `SYSTEM.DEFAULT.MODEL.QUEUE`.
+    ///
+    /// # Errors
+    /// [`Fatal`](crate::ErrorKind::Fatal) if the user may not open the command queue or the model queue.
     pub fn new(connection: &Connection) -> Result<Self> {
         Self::with_model(connection, DEFAULT_MODEL)
     }
 
     /// Like [`new`](Self::new), with another model for the reply queue.
+    ///
+    /// # Errors
+    /// [`Fatal`](crate::ErrorKind::Fatal) if the user may not open the command queue or the model queue.
     pub fn with_model(connection: &Connection, model: &str) -> Result<Self> {
         let commands = connection.open_output(COMMAND_QUEUE)?;
         Ok(Self {
@@ -61,6 +78,10 @@ impl Admin {
     /// Runs a command, and collects all its responses. An item that fails does not hide the others.
     ///
     /// z/OS also sends messages and summaries. Those are left out, unless they tell of a failure.
+    ///
+    /// # Errors
+    /// [`TimedOut`](crate::ErrorKind::TimedOut) if the command server does not answer. A command that it refuses gives
+    /// an `Err` inside the list.
     pub fn run(&self, command: &Pcf) -> Result<Vec<Result<Pcf>>> {
         let request = Message::from(command.clone().extended().encode(Encoding::NATIVE)?)
             .with_layout(Layout::native(Format::ADMIN))

@@ -101,6 +101,9 @@ pub enum Immovable {
 
 impl Admin {
     /// The depths of local queues.
+    ///
+    /// # Errors
+    /// As for [`run`](Self::run).
     pub fn queue_depths(&self, name: &str) -> Result<Vec<Result<QueueDepth>>> {
         let command = Pcf::command(MQCMD_INQUIRE_Q)
             .with(Parameter::text(MQCA_Q_NAME, name.trim()))
@@ -116,6 +119,9 @@ impl Admin {
     }
 
     /// Every connection to the queue manager.
+    ///
+    /// # Errors
+    /// As for [`run`](Self::run).
     pub fn connections(&self) -> Result<Vec<Result<ConnectionStatus>>> {
         let command = Pcf::command(MQCMD_INQUIRE_CONNECTION)
             .with(Parameter::bytes(MQBACF_GENERIC_CONNECTION_ID, []))
@@ -133,6 +139,9 @@ impl Admin {
     }
 
     /// Applications across the cluster.
+    ///
+    /// # Errors
+    /// As for [`run`](Self::run).
     pub fn applications(&self, name: &str) -> Result<Vec<Result<ApplicationStatus>>> {
         self.application_status(name, MQIACF_APPL_INFO_APPL, |item| {
             Some(ApplicationStatus {
@@ -149,6 +158,9 @@ impl Admin {
     }
 
     /// Applications on each member of the cluster.
+    ///
+    /// # Errors
+    /// As for [`run`](Self::run).
     pub fn applications_by_member(&self, name: &str) -> Result<Vec<Result<MemberStatus>>> {
         self.application_status(name, MQIACF_APPL_INFO_QMGR, |item| {
             Some(MemberStatus {
@@ -170,6 +182,9 @@ impl Admin {
     }
 
     /// Each instance on the queue manager connected to.
+    ///
+    /// # Errors
+    /// As for [`run`](Self::run).
     pub fn instances(&self, name: &str) -> Result<Vec<Result<InstanceStatus>>> {
         self.application_status(name, MQIACF_APPL_INFO_LOCAL, |item| {
             Some(InstanceStatus {

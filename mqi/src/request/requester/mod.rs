@@ -26,11 +26,15 @@ use crate::types::{
 /// [`request`](Self::request) waits for one reply. To have many in flight, call [`send_all`](Self::send_all) or
 /// [`send`](Self::send), and [`next_reply`](Self::next_reply) until it gives `None`.
 ///
-/// ```no_run
-/// let mut requester = mqi::Requester::connect(&mqi::ConnectOptions::new("QM1"), "REQQ")?;
-/// let reply = requester.request("ping")?;
-/// println!("{}", reply.text()?);
-/// # Ok::<(), mqi::Error>(())
+/// ```
+/// # let stub = mqi_stub::Cluster::developer()?;
+/// # let options = stub.connect_options();
+/// # let responder = mqi::Responder::with_options(&options, "DEV.QUEUE.1");
+/// # let _running = responder.spawn(|responder| responder.serve(|request| Ok(request.text()?.to_uppercase())))?;
+/// let requests = mqi::RequestOptions::new().replies(mqi::ReplyQueue::Temporary("DEV.APP.MODEL.QUEUE".into()));
+/// let mut requester = mqi::Requester::connect_with(&options, "DEV.QUEUE.1", requests)?;
+/// assert_eq!(requester.request("ping")?.text()?, "PING");
+/// # Ok::<(), mqi::BoxError>(())
 /// ```
 pub struct Requester {
     target: Queue,
@@ -64,11 +68,17 @@ impl Requester {
     /// If `options` name a group of queue managers, or none, the connection asks for [`Reconnect::AnyQueueManager`] and
     /// [`Balancing::request_reply`](crate::Balancing::request_reply), unless they say otherwise. A uniform cluster then
     /// moves it only between replies.
+    ///
+    /// # Errors
+    /// As for [`ConnectOptions::connect`](crate::ConnectOptions::connect) and [`new`](Self::new).
     pub fn connect(options: &ConnectOptions, queue: impl Into<Address>) -> Result<Self> {
         Self::connect_with(options, queue, RequestOptions::new())
     }
 
     /// Like [`connect`](Self::connect), with options for the requests.
+    ///
+    /// # Errors
+    /// As for [`ConnectOptions::connect`](crate::ConnectOptions::connect) and [`new`](Self::new).
     pub fn connect_with(
         options: &ConnectOptions,
         queue: impl Into<Address>,
@@ -78,11 +88,17 @@ impl Requester {
     }
 
     /// Opens the request queue and a temporary reply queue, on a connection that it may share.
+    ///
+    /// # Errors
+    /// [`Fatal`](crate::ErrorKind::Fatal) if the request queue or the reply queue cannot be opened.
     pub fn new(connection: &Connection, queue: impl Into<Address>) -> Result<Self> {
         Self::with_options(connection, queue, RequestOptions::new())
     }
 
     /// Opens the request queue, then the reply queue.
+    ///
+    /// # Errors
+    /// [`Fatal`](crate::ErrorKind::Fatal) if the request queue or the reply queue cannot be opened.
     pub fn with_options(
         connection: &Connection,
         queue: impl Into<Address>,
@@ -135,11 +151,17 @@ impl Requester {
     }
 
     /// Sends a request and waits for its reply.
+    ///
+    /// # Errors
+    /// As for [`send`](Self::send) and [`wait_for`](Self::wait_for).
     pub fn request(&mut self, payload: impl Payload) -> Result<Message> {
         self.request_with(payload, SendOptions::new())
     }
 
     /// Like [`request`](Self::request), with options.
+    ///
+    /// # Errors
+    /// As for [`request`](Self::request).
     pub fn request_with(&mut self, payload: impl Payload, options: SendOptions) -> Result<Message> {
         let span = trace::request(|| self.target.name());
         let outcome = self.send_with(payload, options).and_then(|id| self.wait_for(id));
@@ -147,11 +169,19 @@ impl Requester {
     }
 
     /// Sends a request, and returns the identifier that it was given. Waits while there is no room in flight.
+    ///
+    /// # Errors
+    /// [`Transient`](crate::ErrorKind::Transient) or [`Fatal`](crate::ErrorKind::Fatal) if MQ refuses the request,
+    /// which was then not sent. [`OutcomeUnknown`](crate::ErrorKind::OutcomeUnknown) if the connection broke during the
+    /// put.
     pub fn send(&mut self, payload: impl Payload) -> Result<MessageId> {
         self.send_with(payload, SendOptions::new())
     }
 
     /// Like [`send`](Self::send), with options.
+    ///
+    /// # Errors
+    /// As for [`send`](Self::send).
     pub fn send_with(&mut self, payload: impl Payload, options: SendOptions) -> Result<MessageId> {
         let draft = self.prepare(Message::from_parts(&payload.parts()), options)?;
         self.wait_for_room()?;
@@ -187,6 +217,10 @@ impl Requester {
     }
 
     /// Waits for the reply to one request. Other replies that come meanwhile are kept for later.
+    ///
+    /// # Errors
+    /// [`TimedOut`](crate::ErrorKind::TimedOut) if no reply came in time. [`ReplyLost`](crate::ErrorKind::ReplyLost) if
+    /// a reconnect took the reply away. After either, the request may have been handled.
     pub fn wait_for(&mut self, request: MessageId) -> Result<Message> {
         while self.flights.contains(request) {
             self.advance(SLICE)?;
@@ -202,6 +236,9 @@ impl Requester {
     }
 
     /// Waits for the next request to end. Gives `None` once all have.
+    ///
+    /// # Errors
+    /// If the wait is cancelled, or the connection has ended. The failure of one request is in its [`Reply`].
     pub fn next_reply(&mut self) -> Result<Option<Reply>> {
         while self.finished.is_empty() && self.in_flight() > 0 {
             self.advance(SLICE)?;

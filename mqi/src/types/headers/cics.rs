@@ -12,6 +12,7 @@ bridge_header! {
     /// The header of a request to the CICS bridge, and of its reply: an MQCIH.
     ///
     /// The data of a call to a program is the program's name in eight characters, and then its COMMAREA.
+    #[doc(alias = "MQCIH")]
     CicsHeader = MQCIH {
         /// The format of the data that follows.
         pub format: Format = Format,

@@ -14,6 +14,7 @@ const DATE_WIDTH: usize = sys::MQ_PUT_DATE_LENGTH as usize;
 const TIME_WIDTH: usize = sys::MQ_PUT_TIME_LENGTH as usize;
 
 /// Why a message is on a dead-letter queue, and where it was going: an MQDLH.
+#[doc(alias = "MQDLH")]
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct DeadLetterHeader {
     /// Why it could not be delivered: a reason code, or an `MQFB_*` feedback code.
@@ -55,6 +56,9 @@ impl DeadLetterHeader {
     }
 
     /// The header's bytes, with numbers in `encoding` and text in UTF-8. Text that does not fit is an error.
+    ///
+    /// # Errors
+    /// If a name is too long for its field.
     pub fn encode(&self, encoding: Encoding) -> Result<Vec<u8>, CodecError> {
         Writer::new(encoding).and_then(|writer| self.write(writer)).map_err(|problem| problem.of("MQDLH"))
     }

@@ -15,6 +15,7 @@ bridge_header! {
     /// The header of a request to the IMS bridge, and of its reply: an MQIIH.
     ///
     /// Its data is [segments](Self::join_segments). The first of a request starts with the transaction code.
+    #[doc(alias = "MQIIH")]
     ImsHeader = MQIIH {
         /// The format of the data that follows.
         pub format: Format = Format,
@@ -43,6 +44,9 @@ bridge_header! {
 
 impl ImsHeader {
     /// Writes segments, each behind its length and flags (LLZZ).
+    ///
+    /// # Errors
+    /// If a segment is too long for its length field.
     pub fn join_segments(
         segments: impl IntoIterator<Item: AsRef<[u8]>>,
         encoding: Encoding,
@@ -63,6 +67,9 @@ impl ImsHeader {
     }
 
     /// Reads segments, and gives them without their lengths and flags.
+    ///
+    /// # Errors
+    /// If a length does not fit the data.
     pub fn split_segments(data: &[u8], encoding: Encoding) -> Result<Vec<&[u8]>, CodecError> {
         let read = || {
             let (mut reader, mut segments) = (Reader::new(data, encoding)?, Vec::new());

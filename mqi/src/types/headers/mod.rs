@@ -85,6 +85,9 @@ impl Header {
     /// Writes the header so that it describes `data`, and gives its own layout and its bytes.
     ///
     /// It is written in `ccsid` and `encoding`, except that a bridge's header must be in those of its data.
+    ///
+    /// # Errors
+    /// If a text is too long for its field, or is not in the character set.
     pub fn encode_before(
         self,
         data: Layout,

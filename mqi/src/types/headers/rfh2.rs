@@ -16,6 +16,7 @@ use crate::types::{Ccsid, Encoding, Layout, Result};
 /// let header = Rfh2::new(Layout::native(Format::STRING)).with_folder("<usr><k>v</k></usr>");
 /// assert_eq!(header.folder("usr"), Some("<usr><k>v</k></usr>"));
 /// ```
+#[doc(alias("MQRFH2", "MQBUFMH"))]
 #[derive(Clone, PartialEq, Eq)]
 pub struct Rfh2 {
     /// The XML of each folder, without padding. It is carried as it is, not checked.
@@ -57,6 +58,9 @@ impl Rfh2 {
     }
 
     /// The header's bytes, with numbers and any UTF-16 in the byte order of `encoding`.
+    ///
+    /// # Errors
+    /// If a folder cannot be written in the character set of the folders.
     pub fn encode(&self, encoding: Encoding) -> Result<Vec<u8>, CodecError> {
         Writer::new(encoding).and_then(|writer| self.write(writer)).map_err(|problem| problem.of("MQRFH2"))
     }

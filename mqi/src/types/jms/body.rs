@@ -6,6 +6,8 @@ use crate::types::{BoxError, Message, Result, Value};
 
 /// The body of a JMS message. It converts to a [`Message`] that JMS reads as of that class.
 ///
+/// Needs the feature `jms`.
+///
 /// ```
 /// use mqi::{Message, jms};
 ///
@@ -30,6 +32,8 @@ pub enum Body {
 }
 
 /// A value in a map or a stream.
+///
+/// Needs the feature `jms`.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Item {
     /// Any type that a property can have.
@@ -83,7 +87,12 @@ impl From<Body> for Message {
 impl View<'_> {
     /// The body. A service whose handler returns the error rejects this message at once.
     ///
+    /// Needs the feature `jms`.
+    ///
     /// A map or a stream may have up to 1,000,000 items, with no elements inside them and no entities of its own.
+    ///
+    /// # Errors
+    /// [`InvalidData`](crate::ErrorKind::InvalidData) if the body is not what its class says.
     pub fn body(self) -> Result<Body> {
         let message = self.0;
         let read = || -> Result<Body, BoxError> {

@@ -16,6 +16,9 @@ pub(crate) struct UnparsableBody {
 
 impl Message {
     /// Text in another character set than UTF-8, for a receiver that does not have MQ convert it.
+    ///
+    /// # Errors
+    /// As for [`Ccsid::encode`](crate::Ccsid::encode).
     pub fn from_text_in(ccsid: Ccsid, text: &str) -> Result<Self> {
         Ok(Self::from(ccsid.encode(text)?).with_layout(Layout::text(ccsid)))
     }
@@ -26,6 +29,9 @@ impl Message {
     }
 
     /// Puts a header in front of the body, and has it describe that.
+    ///
+    /// # Errors
+    /// If a field of the header does not fit.
     pub fn with_header(mut self, header: impl Into<Header>) -> Result<Self> {
         let data = match self.layout() {
             // The header has to say what MQ would have taken this for.
@@ -40,11 +46,17 @@ impl Message {
     }
 
     /// The MQCIH among its headers.
+    ///
+    /// # Errors
+    /// [`InvalidData`](crate::ErrorKind::InvalidData) if the message has none, or a header is malformed.
     pub fn cics_header(&self) -> Result<CicsHeader> {
         self.find_header("MQCIH", |header| if let Header::Cics(cics) = header { Some(*cics) } else { None })
     }
 
     /// The MQIIH among its headers.
+    ///
+    /// # Errors
+    /// [`InvalidData`](crate::ErrorKind::InvalidData) if the message has none, or a header is malformed.
     pub fn ims_header(&self) -> Result<ImsHeader> {
         self.find_header("MQIIH", |header| if let Header::Ims(ims) = header { Some(*ims) } else { None })
     }
@@ -55,11 +67,17 @@ impl Message {
     }
 
     /// The bytes behind all the headers, as of a dead letter or a reply from CICS.
+    ///
+    /// # Errors
+    /// [`InvalidData`](crate::ErrorKind::InvalidData) if a header is malformed.
     pub fn data(&self) -> Result<&[u8]> {
         self.data_with_layout().map(|(_, data)| data)
     }
 
     /// Like [`data`](Self::data), with what the last header says of it.
+    ///
+    /// # Errors
+    /// [`InvalidData`](crate::ErrorKind::InvalidData) if a header is malformed.
     pub fn data_with_layout(&self) -> Result<(Layout, &[u8])> {
         let mut headers = self.headers();
         headers.by_ref().try_for_each(|header| header.map(drop))?;
@@ -69,6 +87,9 @@ impl Message {
     /// The text behind any headers, whatever its character set. It is never guessed at or repaired.
     ///
     /// Data that is not marked as text is read only if that leaves no doubt. [`Layout::decode`] reads any.
+    ///
+    /// # Errors
+    /// [`InvalidData`](crate::ErrorKind::InvalidData) if the data is not text, or is not valid in its character set.
     pub fn text(&self) -> Result<Cow<'_, str>> {
         let (layout, data) = self.data_with_layout()?;
         let text = match (layout.format, layout.ccsid) {
@@ -93,6 +114,11 @@ impl Message {
     }
 
     /// A text message that holds `value` as JSON.
+    ///
+    /// Needs the feature `serde`.
+    ///
+    /// # Errors
+    /// If `value` cannot be written as JSON.
     #[cfg(feature = "serde")]
     pub fn from_json(value: &(impl serde::Serialize + ?Sized)) -> Result<Self> {
         let unfit = |error| Error::invalid(format_args!("the value cannot be written as JSON: {error}"));
@@ -100,6 +126,11 @@ impl Message {
     }
 
     /// Parses the [text](Self::text) as JSON. A service whose handler returns the error rejects this message at once.
+    ///
+    /// Needs the feature `serde`.
+    ///
+    /// # Errors
+    /// [`InvalidData`](crate::ErrorKind::InvalidData) if the text is not JSON of that type.
     #[cfg(feature = "serde")]
     pub fn json<T: serde::de::DeserializeOwned>(&self) -> Result<T> {
         let text = self.text().map_err(|error| self.unparsable(error, None))?;

@@ -39,6 +39,7 @@ impl Message {
     }
 
     /// How often a get of this message has been backed out.
+    #[doc(alias = "BackoutCount")]
     pub fn backout_count(&self) -> u32 {
         self.descriptor.BackoutCount.max(0) as u32
     }
@@ -64,6 +65,7 @@ impl Message {
     }
 
     /// Makes the message survive a restart.
+    #[doc(alias = "MQPER_PERSISTENT")]
     #[must_use]
     pub fn persistent(self) -> Self {
         self.with_persistence(Persistence::Persistent)
@@ -94,6 +96,7 @@ impl Message {
     }
 
     /// The format, character set and byte order of the body.
+    #[doc(alias = "CodedCharSetId")]
     pub fn layout(&self) -> Layout {
         let MQMD { Format: format, CodedCharSetId: ccsid, Encoding: encoding, .. } = self.descriptor;
         Layout { format: Format::from_bytes(format), ccsid: Ccsid(ccsid), encoding: Encoding(encoding) }
@@ -109,12 +112,16 @@ impl Message {
     }
 
     /// Where replies and reports go.
+    #[doc(alias("ReplyToQ", "ReplyToQMgr"))]
     pub fn reply_to(&self) -> Option<Address> {
         let queue = field::read_optional(&self.descriptor.ReplyToQ)?;
         Some(Address::remote(queue, field::read(&self.descriptor.ReplyToQMgr)))
     }
 
     /// Sets [`reply_to`](Self::reply_to). Leave the queue manager out if the connection can move.
+    ///
+    /// # Errors
+    /// [`InvalidInput`](crate::ErrorKind::InvalidInput) if a name does not fit its field.
     pub fn with_reply_to(mut self, address: impl Into<Address>) -> Result<Self> {
         (self.descriptor.ReplyToQ, self.descriptor.ReplyToQMgr) = address.into().to_fields()?;
         Ok(self.without_stale_twins(&[twins::REPLY_TO]))
@@ -175,6 +182,9 @@ impl Message {
     }
 
     /// Sets [`context`](Self::context), for a put with [`ContextMode`](crate::ContextMode)`::SetIdentity` or `SetAll`.
+    ///
+    /// # Errors
+    /// [`InvalidInput`](crate::ErrorKind::InvalidInput) if a name does not fit its field.
     pub fn with_context(mut self, context: &Context) -> Result<Self> {
         self.descriptor = MQMD {
             UserIdentifier: field::text("user", &context.user)?,

@@ -20,6 +20,7 @@ pub enum Persistence {
 }
 
 /// What a message is for. Values from 65,536 up are the application's own.
+#[doc(alias("MsgType", "MQMT"))]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct MessageType(pub i32);
 
@@ -35,6 +36,7 @@ impl MessageType {
 }
 
 /// What a report says: one of these, or a reason code.
+#[doc(alias = "MQFB")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Feedback(pub i32);
 
@@ -105,7 +107,10 @@ impl Expiry {
     /// For ever.
     pub const NEVER: Self = Self(MQEI_UNLIMITED);
 
-    /// For at least this long: up to the next tenth of a second. Zero, or over three years, is an error.
+    /// For at least this long: up to the next tenth of a second.
+    ///
+    /// # Errors
+    /// [`InvalidInput`](crate::ErrorKind::InvalidInput) for zero, or for over three years.
     pub fn after(lifetime: Duration) -> Result<Self> {
         match MQLONG::try_from(lifetime.as_nanos().div_ceil(100_000_000)) {
             Ok(tenths @ 1..=999_999_999) => Ok(Self(tenths)),
@@ -122,6 +127,7 @@ impl Expiry {
 }
 
 /// A message's place in a group, and in a message that was split into segments.
+#[doc(alias("MsgSeqNumber", "MsgFlags"))]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Group {
     /// The group's identifier. With logical order, MQ fills this and the next two in.
@@ -164,6 +170,7 @@ impl Group {
 }
 
 /// Who put a message, and where and when. MQ fills it in, unless the put sets or passes context.
+#[doc(alias("UserIdentifier", "PutApplName", "PutDate"))]
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Context {
     /// The user, up to 12 bytes.

@@ -4,6 +4,7 @@ use std::str::FromStr;
 use crate::types::{Error, ErrorKind, Result};
 
 /// A message, correlation or group identifier: exactly 24 bytes. It is shown and parsed as hexadecimal.
+#[doc(alias("MsgId", "CorrelId", "GroupId"))]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[repr(align(8))]
 pub struct MessageId(pub [u8; 24]);
@@ -23,11 +24,17 @@ impl MessageId {
     /// assert_eq!(&id.0[..9], b"ORDER-42\0");
     /// # Ok::<(), mqi::Error>(())
     /// ```
+    ///
+    /// # Errors
+    /// [`InvalidInput`](crate::ErrorKind::InvalidInput) for more than 24 bytes.
     pub fn padded(start: impl AsRef<[u8]>) -> Result<Self> {
         Self::padded_with(start, 0)
     }
 
     /// Like [`padded`](Self::padded), with another filler, such as the blank of a COBOL field.
+    ///
+    /// # Errors
+    /// [`InvalidInput`](crate::ErrorKind::InvalidInput) for more than 24 bytes.
     pub fn padded_with(start: impl AsRef<[u8]>, filler: u8) -> Result<Self> {
         let (start, mut id) = (start.as_ref(), Self([filler; 24]));
         let misfit = || Error::invalid(format_args!("an identifier has 1 to 24 bytes, not {}", start.len()));

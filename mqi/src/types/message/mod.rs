@@ -40,6 +40,7 @@ pub(crate) const LARGEST_MESSAGE: usize = 100 << 20;
 /// assert_eq!(order.text()?, "10 widgets");
 /// # Ok::<(), mqi::Error>(())
 /// ```
+#[doc(alias = "MQMD")]
 #[derive(Clone)]
 pub struct Message {
     pub(crate) descriptor: MQMD,
@@ -113,6 +114,7 @@ impl Message {
     }
 
     /// Names this very message on its queue, for [`GetOptions::token`](crate::GetOptions::token).
+    #[doc(alias = "MsgToken")]
     pub fn token(&self) -> MessageToken {
         self.token
     }

@@ -26,6 +26,9 @@ impl Message {
     /// Takes apart a message that starts with an MQDLH, whichever program moved it.
     ///
     /// Get it [`unconverted`](crate::GetOptions::unconverted), or MQ converts the original too.
+    ///
+    /// # Errors
+    /// [`InvalidData`](crate::ErrorKind::InvalidData) if the message does not start with a dead-letter header.
     pub fn into_moved(mut self) -> Result<MovedMessage> {
         let mut headers = self.headers();
         let Some(Header::DeadLetter(header)) = headers.next().transpose()? else {

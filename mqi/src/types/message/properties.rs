@@ -14,6 +14,7 @@ use crate::types::{Result, Value};
 ///     println!("{name} = {value:?}");
 /// }
 /// ```
+#[doc(alias("MQHMSG", "MQCRTMH", "MQDLTMH"))]
 #[derive(Clone, Default)]
 pub struct Properties {
     entries: Vec<Entry>,
@@ -87,6 +88,7 @@ impl Properties {
     }
 
     /// The value of a property, or of the first if a sender repeated its name.
+    #[doc(alias = "MQINQMP")]
     pub fn get(&self, name: &str) -> Option<&Value> {
         self.entry(name).map(|entry| &entry.value)
     }
@@ -96,6 +98,7 @@ impl Properties {
     }
 
     /// Sets a property, in place of any of that name.
+    #[doc(alias = "MQSETMP")]
     pub fn set(&mut self, name: impl AsRef<str>, value: impl Into<Value>) {
         self.set_from(Origin::Own, name.as_ref(), value.into());
     }
@@ -115,6 +118,7 @@ impl Properties {
     }
 
     /// Removes every property of this name, and returns the first one's value.
+    #[doc(alias = "MQDLTMP")]
     pub fn remove(&mut self, name: &str) -> Option<Value> {
         let name = short_name(name);
         self.remove_from(*self.places.get(name)?, name)

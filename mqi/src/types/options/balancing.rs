@@ -10,6 +10,15 @@ const LONGEST_TIMEOUT_SECONDS: u64 = 999_999_999;
 ///
 /// These settings replace the `Application` stanzas of `mqclient.ini` as a whole, except that
 /// [`BalanceTimeout::Default`] is still taken from them.
+///
+/// ```
+/// # let stub = mqi_stub::Cluster::uniform(2)?;
+/// # let options = stub.connect_options();
+/// let between_replies = mqi::Balancing::request_reply().timeout(std::time::Duration::from_secs(40));
+/// let conn = options.reconnect(mqi::Reconnect::AnyQueueManager).balancing(between_replies).connect()?;
+/// # Ok::<(), mqi::BoxError>(())
+/// ```
+#[doc(alias = "MQBNO")]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(
     feature = "serde",
@@ -55,6 +64,7 @@ impl From<Duration> for BalanceTimeout {
 
 impl Balancing {
     /// Movable at any moment outside a unit of work. The timeout is [`BalanceTimeout::Default`].
+    #[doc(alias = "MQBNO_BALTYPE_SIMPLE")]
     pub fn simple() -> Self {
         Self::default()
     }
@@ -62,16 +72,19 @@ impl Balancing {
     /// Not moved while a reply is due, that is, until each put has been matched by a get or has expired.
     ///
     /// The timeout is [`BalanceTimeout::Never`], since a forced move fails every request that is in flight.
+    #[doc(alias = "MQBNO_BALTYPE_REQREP")]
     pub fn request_reply() -> Self {
         Self { pattern: Pattern::RequestReply, ..Self::default() }
     }
 
     /// Sets how long a move waits. Make it at least as long as a request's expiry.
+    #[doc(alias = "MQBNO_TIMEOUT")]
     pub fn timeout(self, timeout: impl Into<BalanceTimeout>) -> Self {
         Self { timeout: Some(timeout.into()), ..self }
     }
 
     /// Lets a move back out an open unit of work rather than wait for it.
+    #[doc(alias = "MQBNO_OPTIONS_IGNORE_TRANS")]
     pub fn ignore_transactions(self) -> Self {
         Self { ignore_transactions: true, ..self }
     }

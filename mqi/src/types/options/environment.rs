@@ -10,21 +10,14 @@ const TLS_PREFIX: &str = "MQ_TLS";
 impl ConnectOptions {
     /// Reads the options from the environment. A variable that is empty counts as not set.
     ///
-    /// | Variable | Sets |
-    /// |---|---|
-    /// | `MQ_QUEUE_MANAGER` | the [name](Self::new) |
-    /// | `MQ_HOSTS`, `MQ_CHANNEL` | [`hosts`](Self::hosts) and [`channel`](Self::channel) |
-    /// | `MQ_CCDT_URL`, `MQ_APPLICATION_NAME` | [`ccdt_url`](Self::ccdt_url) and [`application_name`](Self::application_name) |
-    /// | `MQ_USER`, with `MQ_PASSWORD_FILE` or `MQ_PASSWORD` | [`password_file`](Self::password_file) or [`user`](Self::user) |
-    /// | `MQ_TOKEN_FILE` or `MQ_TOKEN` | [`token_file`](Self::token_file) or [`token`](Self::token) |
-    /// | `MQ_TLS=true` | [`Tls::new`]. Any of the next turns TLS on too. |
-    /// | `MQ_TLS_CIPHER`, `MQ_TLS_PEER_NAME`, `MQ_TLS_CERTIFICATE_LABEL`, `MQ_TLS_KEY_REPOSITORY` | the [`Tls`] setting of that name |
-    /// | `MQ_TLS_KEY_REPOSITORY_PASSWORD_FILE` or `MQ_TLS_KEY_REPOSITORY_PASSWORD` | the key repository's password |
+    /// They are `MQ_QUEUE_MANAGER`, `MQ_HOSTS`, `MQ_CHANNEL`, `MQ_CCDT_URL` and `MQ_APPLICATION_NAME`; `MQ_USER` with
+    /// `MQ_PASSWORD_FILE` or `MQ_PASSWORD`; `MQ_TOKEN_FILE` or `MQ_TOKEN`; and `MQ_TLS=true` with the other `MQ_TLS`
+    /// variables in `docs/connecting.md`.
     ///
     /// IBM's own variables, such as `MQSERVER`, apply where these leave the channel open.
     ///
     /// ```no_run
-    /// let connection = mqi::ConnectOptions::from_env()?.connect()?;
+    /// let conn = mqi::ConnectOptions::from_env()?.connect()?;
     /// # Ok::<(), mqi::Error>(())
     /// ```
     ///

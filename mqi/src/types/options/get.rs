@@ -20,6 +20,22 @@ pub enum Browse {
 ///
 /// By default it is the next one, with text converted to UTF-8, its properties apart from its body, and
 /// whatever its size. A `Duration` converts to these options with that wait.
+///
+/// ```
+/// # let stub = mqi_stub::Cluster::developer()?;
+/// # let options = stub.connect_options();
+/// use mqi::{GetOptions, Message, MessageId};
+///
+/// let conn = options.connect()?;
+/// let order = MessageId::padded("ORDER-42")?;
+/// conn.put_one("DEV.QUEUE.1", "for someone else")?;
+/// conn.put_one("DEV.QUEUE.1", Message::from("shipped").with_correlation_id(order))?;
+///
+/// let status = conn.open_input("DEV.QUEUE.1")?.get(GetOptions::no_wait().correlation_id(order))?;
+/// assert_eq!(status.ok_or("no status came")?.text()?, "shipped");
+/// # Ok::<(), mqi::BoxError>(())
+/// ```
+#[doc(alias = "MQGMO")]
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct GetOptions {
@@ -65,6 +81,7 @@ impl From<&GetOptions> for GetOptions {
 
 impl GetOptions {
     /// Waits up to this long for a message, an outage included.
+    #[doc(alias("MQGMO_WAIT", "WaitInterval"))]
     pub const fn wait(wait: Duration) -> Self {
         let flags = MQGMO_FAIL_IF_QUIESCING | MQGMO_CONVERT | MQGMO_PROPERTIES_IN_HANDLE;
         Self {
@@ -81,11 +98,13 @@ impl GetOptions {
     /// Takes a message only if one is there.
     ///
     /// If MQ cannot be asked soon, as in an outage, the error is [`Transient`](crate::ErrorKind::Transient).
+    #[doc(alias = "MQGMO_NO_WAIT")]
     pub const fn no_wait() -> Self {
         Self::wait(Duration::ZERO)
     }
 
     /// Waits until a message comes, or the wait is cancelled.
+    #[doc(alias = "MQWI_UNLIMITED")]
     pub const fn forever() -> Self {
         Self::wait(Duration::MAX)
     }
@@ -103,31 +122,37 @@ impl GetOptions {
     }
 
     /// Only the message with this identifier.
+    #[doc(alias = "MQMO_MATCH_MSG_ID")]
     pub fn message_id(self, id: MessageId) -> Self {
         self.matching(MQMO_MATCH_MSG_ID, |matching| matching.message_id = id)
     }
 
     /// Only a message with this correlation identifier.
+    #[doc(alias = "MQMO_MATCH_CORREL_ID")]
     pub fn correlation_id(self, id: MessageId) -> Self {
         self.matching(MQMO_MATCH_CORREL_ID, |matching| matching.correlation_id = id)
     }
 
     /// Only a message of this group.
+    #[doc(alias = "MQMO_MATCH_GROUP_ID")]
     pub fn group_id(self, id: MessageId) -> Self {
         self.matching(MQMO_MATCH_GROUP_ID, |matching| matching.group_id = id)
     }
 
     /// Only a message with this place in its group.
+    #[doc(alias = "MQMO_MATCH_MSG_SEQ_NUMBER")]
     pub fn sequence(self, sequence: i32) -> Self {
         self.matching(MQMO_MATCH_MSG_SEQ_NUMBER, |matching| matching.sequence = sequence)
     }
 
     /// Only the segment at this offset.
+    #[doc(alias = "MQMO_MATCH_OFFSET")]
     pub fn offset(self, offset: i32) -> Self {
         self.matching(MQMO_MATCH_OFFSET, |matching| matching.offset = offset)
     }
 
     /// Only the message that a browse gave this token.
+    #[doc(alias = "MQMO_MATCH_MSG_TOKEN")]
     pub fn token(self, token: MessageToken) -> Self {
         self.matching(MQMO_MATCH_MSG_TOKEN, |matching| matching.token = token.0)
     }
@@ -137,6 +162,7 @@ impl GetOptions {
     }
 
     /// Reads a message without removing it.
+    #[doc(alias("MQGMO_BROWSE_FIRST", "MQGMO_BROWSE_NEXT", "MQGMO_BROWSE_MSG_UNDER_CURSOR"))]
     pub fn browse(self, which: Browse) -> Self {
         self.replace(
             BROWSE,
@@ -149,61 +175,75 @@ impl GetOptions {
     }
 
     /// Removes the message that was last browsed.
+    #[doc(alias = "MQGMO_MSG_UNDER_CURSOR")]
     pub fn under_cursor(self) -> Self {
         self.replace(BROWSE, MQGMO_MSG_UNDER_CURSOR)
     }
 
     /// Takes groups and segments in their own order. MQ's own reconnection rules this out.
+    #[doc(alias = "MQGMO_LOGICAL_ORDER")]
     pub fn logical_order(self) -> Self {
         self.replace(0, MQGMO_LOGICAL_ORDER)
     }
 
     /// Takes a group's messages only once all of them are on the queue.
+    #[doc(alias = "MQGMO_ALL_MSGS_AVAILABLE")]
     pub fn whole_groups(self) -> Self {
         self.replace(0, MQGMO_ALL_MSGS_AVAILABLE)
     }
 
     /// Joins segments into one message, once all of them are on the queue.
+    #[doc(alias = "MQGMO_COMPLETE_MSG")]
     pub fn join_segments(self) -> Self {
         self.replace(0, MQGMO_COMPLETE_MSG)
     }
 
     /// Has MQ convert text to this character set, in place of UTF-8.
+    #[doc(alias = "MQGMO_CONVERT")]
     pub fn convert_to(self, ccsid: Ccsid) -> Self {
         Self { ccsid, ..self }.replace(0, MQGMO_CONVERT)
     }
 
     /// Leaves the body in the sender's character set and byte order.
+    #[doc(alias = "MQGMO_CONVERT")]
     pub fn unconverted(self) -> Self {
         self.replace(MQGMO_CONVERT, 0)
     }
 
     /// Leaves the properties out, which saves asking for them.
+    #[doc(alias = "MQGMO_NO_PROPERTIES")]
     pub fn without_properties(self) -> Self {
         self.replace(PROPERTIES, MQGMO_NO_PROPERTIES)
     }
 
     /// Has the properties come as an MQRFH2 header in front of the body.
+    #[doc(alias("MQGMO_PROPERTIES_FORCE_MQRFH2", "MQMHBUF"))]
     pub fn properties_as_header(self) -> Self {
         self.replace(PROPERTIES, MQGMO_PROPERTIES_FORCE_MQRFH2)
     }
 
     /// Keeps only this many bytes of the body. The rest of a removed message is lost.
+    #[doc(alias = "MQGMO_ACCEPT_TRUNCATED_MSG")]
     pub fn truncate_to(self, length: usize) -> Self {
         Self { truncate_to: length.min(LARGEST_MESSAGE), ..self }.replace(0, MQGMO_ACCEPT_TRUNCATED_MSG)
     }
 
     /// Gets outside syncpoint. That saves a persistent message's commit, but a break can lose it on its way.
+    #[doc(alias = "MQGMO_NO_SYNCPOINT")]
     pub fn no_syncpoint(self) -> Self {
         self.replace(SYNCPOINT, MQGMO_NO_SYNCPOINT)
     }
 
     /// In a transaction, leaves non-persistent messages out of the unit of work.
+    #[doc(alias = "MQGMO_SYNCPOINT_IF_PERSISTENT")]
     pub fn syncpoint_if_persistent(self) -> Self {
         self.replace(SYNCPOINT, MQGMO_SYNCPOINT_IF_PERSISTENT)
     }
 
-    /// Adds `MQGMO_*` bits that have no method here. Syncpoint, wait and truncation bits are refused.
+    /// Adds `MQGMO_*` bits that have no method here.
+    ///
+    /// # Errors
+    /// [`InvalidInput`](crate::ErrorKind::InvalidInput) for syncpoint, wait and truncation bits, which have methods.
     pub fn raw_options(self, flags: i32) -> Result<Self> {
         match flags & (SYNCPOINT | MQGMO_WAIT | MQGMO_SET_SIGNAL | MQGMO_ACCEPT_TRUNCATED_MSG) {
             0 => Ok(self.replace(if flags & PROPERTIES != 0 { PROPERTIES } else { 0 }, flags)),

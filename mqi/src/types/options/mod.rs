@@ -110,19 +110,23 @@ pub enum Compression {
 
 /// The settings of a [`Connection`](crate::Connection). What is not set is left to the CCDT, `MQSERVER` and `mqclient.ini`.
 ///
+/// With the feature `serde`, it can be read from a configuration file.
+///
 /// A value that does not fit is reported by [`connect`](Self::connect), before any call to MQ.
 ///
-/// ```no_run
-/// use std::time::Duration;
-/// use mqi::{Balancing, ConnectOptions, Reconnect};
-///
-/// let conn = ConnectOptions::new("*ANY_QM")
-///     .reconnect(Reconnect::AnyQueueManager)
-///     .balancing(Balancing::request_reply().timeout(Duration::from_secs(40)))
-///     .on_event(|event| println!("{event}"))
-///     .connect()?;
-/// # Ok::<(), mqi::Error>(())
 /// ```
+/// # let stub = mqi_stub::Cluster::developer()?;
+/// # let host = stub.address("QM1").to_string();
+/// let conn = mqi::ConnectOptions::new("QM1")
+///     .hosts(host)
+///     .channel("DEV.APP.SVRCONN")
+///     .user("app", "passw0rd")
+///     .on_event(|event| println!("{event}"))
+/// #   .library(mqi_stub::library())
+///     .connect()?;
+/// # Ok::<(), mqi::BoxError>(())
+/// ```
+#[doc(alias("MQCNO", "MQCD"))]
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct ConnectOptions {
@@ -166,31 +170,37 @@ impl ConnectOptions {
     ///
     /// Items are separated by commas, and written as `a(1414)`, `a:1414`, `a`, `tcp:a:1414`, `tcps:a:1414`
     /// (with [`tls`](Self::tls)) or `[::1]:1414`. The port defaults to 1414.
+    #[doc(alias("ConnectionName", "CONNAME"))]
     pub fn hosts(self, list: impl Into<String>) -> Self {
         Self { hosts: Some(list.into()), ..self }
     }
 
     /// Names the server-connection channel on the [`hosts`](Self::hosts).
+    #[doc(alias = "ChannelName")]
     pub fn channel(self, name: impl Into<String>) -> Self {
         Self { channel: Some(name.into()), ..self }
     }
 
     /// Names the client channel definition table. The URL is treated as a secret, since it can hold one.
+    #[doc(alias = "CCDTUrlPtr")]
     pub fn ccdt_url(self, url: impl Into<Secret>) -> Self {
         Self { ccdt_url: Some(url.into()), ..self }
     }
 
     /// Sets the name that balancing groups by, in place of the executable's. Up to 28 characters.
+    #[doc(alias = "ApplName")]
     pub fn application_name(self, name: impl Into<String>) -> Self {
         Self { application_name: Some(name.into()), ..self }
     }
 
     /// Logs in with a user id and password.
+    #[doc(alias("MQCSP", "MQCSP_AUTH_USER_ID_AND_PWD"))]
     pub fn user(self, name: impl Into<String>, password: impl Into<Secret>) -> Self {
         Self { credentials: Some(CredentialSource::Fixed(Credentials::user(name, password))), ..self }
     }
 
     /// Logs in with a token. MQ cannot reconnect or balance such a connection, so this crate alone recovers it.
+    #[doc(alias = "MQCSP_AUTH_ID_TOKEN")]
     pub fn token(self, token: impl Into<Secret>) -> Self {
         Self { credentials: Some(CredentialSource::Fixed(Credentials::token(token))), ..self }
     }
@@ -216,11 +226,13 @@ impl ConnectOptions {
     }
 
     /// Unlocks passwords that were encrypted with `runmqicred`. Needs MQ 9.3.0.
+    #[doc(alias = "InitialKeyPtr")]
     pub fn initial_key(self, key: impl Into<Secret>) -> Self {
         Self { initial_key: Some(key.into()), ..self }
     }
 
     /// Connects from this address or port range, written as MQ's LOCLADDR. Needs [`hosts`](Self::hosts).
+    #[doc(alias("LocalAddress", "LOCLADDR"))]
     pub fn local_address(self, address: impl Into<String>) -> Self {
         Self { local_address: Some(address.into()), ..self }
     }
@@ -231,26 +243,31 @@ impl ConnectOptions {
     }
 
     /// Chooses client or local bindings.
+    #[doc(alias("MQCNO_CLIENT_BINDING", "MQCNO_LOCAL_BINDING"))]
     pub fn binding(self, binding: Binding) -> Self {
         Self { binding, ..self }
     }
 
     /// Proposes a heartbeat interval, in whole seconds. Needs [`hosts`](Self::hosts).
+    #[doc(alias("HeartbeatInterval", "HBINT"))]
     pub fn heartbeat(self, interval: Duration) -> Self {
         Self { heartbeat: Some(interval), ..self }
     }
 
     /// Limits messages, in bytes, below what the queue manager's channel allows. Needs [`hosts`](Self::hosts).
+    #[doc(alias("MaxMsgLength", "MAXMSGL"))]
     pub fn max_message_length(self, bytes: usize) -> Self {
         Self { max_message_length: Some(bytes), ..self }
     }
 
     /// Offers ways to compress, best first. Needs [`hosts`](Self::hosts).
+    #[doc(alias("MsgCompList", "COMPMSG"))]
     pub fn compression(self, methods: impl IntoIterator<Item = Compression>) -> Self {
         Self { compression: methods.into_iter().collect(), ..self }
     }
 
     /// Sets the reconnect mode.
+    #[doc(alias("MQCNO_RECONNECT", "MQCNO_RECONNECT_Q_MGR", "MQCNO_RECONNECT_DISABLED"))]
     pub fn reconnect(self, reconnect: Reconnect) -> Self {
         Self { reconnect, ..self }
     }
@@ -296,6 +313,7 @@ impl ConnectOptions {
     }
 
     /// Calls `handler` with each [`Event`], in order, on a thread of its own.
+    #[doc(alias = "MQCBT_EVENT_HANDLER")]
     pub fn on_event(self, handler: impl FnMut(&Event) + Send + 'static) -> Self {
         Self { on_event: Some(EventHandler(Arc::new(Mutex::new(handler)))), ..self }
     }

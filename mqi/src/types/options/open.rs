@@ -32,6 +32,18 @@ pub enum ContextMode {
 }
 
 /// What a queue is opened for. Every open fails if the queue manager is quiescing.
+///
+/// ```
+/// # let stub = mqi_stub::Cluster::developer()?;
+/// # let options = stub.connect_options();
+/// let conn = options.connect()?;
+/// conn.put_one("DEV.QUEUE.1", mqi::Message::from("10 widgets").with_property("region", "EU"))?;
+///
+/// let european = conn.open("DEV.QUEUE.1", &mqi::OpenOptions::new().browse().selector("region = 'EU'"))?;
+/// assert_eq!(european.browse().count(), 1);
+/// # Ok::<(), mqi::BoxError>(())
+/// ```
+#[doc(alias = "MQOO")]
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct OpenOptions {
@@ -55,41 +67,49 @@ impl OpenOptions {
     }
 
     /// To get, shared or not as the queue's definition says.
+    #[doc(alias = "MQOO_INPUT_AS_Q_DEF")]
     pub fn input(self) -> Self {
         self.replace(INPUT, MQOO_INPUT_AS_Q_DEF)
     }
 
     /// To get, along with others.
+    #[doc(alias = "MQOO_INPUT_SHARED")]
     pub fn input_shared(self) -> Self {
         self.replace(INPUT, MQOO_INPUT_SHARED)
     }
 
     /// To get, alone.
+    #[doc(alias = "MQOO_INPUT_EXCLUSIVE")]
     pub fn input_exclusive(self) -> Self {
         self.replace(INPUT, MQOO_INPUT_EXCLUSIVE)
     }
 
     /// To put.
+    #[doc(alias = "MQOO_OUTPUT")]
     pub fn output(self) -> Self {
         self.raw_options(MQOO_OUTPUT)
     }
 
     /// To browse.
+    #[doc(alias = "MQOO_BROWSE")]
     pub fn browse(self) -> Self {
         self.raw_options(MQOO_BROWSE)
     }
 
     /// To read attributes.
+    #[doc(alias = "MQOO_INQUIRE")]
     pub fn inquire(self) -> Self {
         self.raw_options(MQOO_INQUIRE)
     }
 
     /// To change attributes.
+    #[doc(alias = "MQOO_SET")]
     pub fn set(self) -> Self {
         self.raw_options(MQOO_SET)
     }
 
     /// Overrides a cluster queue's DEFBIND.
+    #[doc(alias("MQOO_BIND_ON_OPEN", "MQOO_BIND_NOT_FIXED", "MQOO_BIND_ON_GROUP"))]
     pub fn bind(self, bind: Bind) -> Self {
         self.replace(
             BIND,
@@ -104,16 +124,24 @@ impl OpenOptions {
     /// Lets MQ stream non-persistent messages to the client before they are asked for, where a break loses them.
     ///
     /// Without this it is off, whatever the queue's default.
+    #[doc(alias = "MQOO_READ_AHEAD")]
     pub fn read_ahead(self) -> Self {
         self.raw_options(MQOO_READ_AHEAD)
     }
 
     /// Remembers the context of each message got, so that a put can pass it on.
+    #[doc(alias = "MQOO_SAVE_ALL_CONTEXT")]
     pub fn save_context(self) -> Self {
         self.raw_options(MQOO_SAVE_ALL_CONTEXT)
     }
 
     /// Allows puts that set or pass context. `SetAll` allows every mode.
+    #[doc(alias(
+        "MQOO_PASS_IDENTITY_CONTEXT",
+        "MQOO_PASS_ALL_CONTEXT",
+        "MQOO_SET_IDENTITY_CONTEXT",
+        "MQOO_SET_ALL_CONTEXT"
+    ))]
     pub fn allow_context(self, mode: ContextMode) -> Self {
         self.raw_options(match mode {
             ContextMode::None => 0,
@@ -125,16 +153,19 @@ impl OpenOptions {
     }
 
     /// Gets only messages whose properties match, as in `region = 'EU' AND amount > 100`.
+    #[doc(alias = "SelectionString")]
     pub fn selector(self, selector: impl Into<String>) -> Self {
         Self { selector: selector.into(), ..self }
     }
 
     /// Names the dynamic queue that opening a model queue makes. MQ replaces a last `*`; the default is `AMQ.*`.
+    #[doc(alias = "DynamicQName")]
     pub fn dynamic_name(self, name: impl Into<String>) -> Self {
         Self { dynamic_name: Some(name.into()), ..self }
     }
 
     /// Checks authority as this user.
+    #[doc(alias("MQOO_ALTERNATE_USER_AUTHORITY", "AlternateUserId"))]
     pub fn alternate_user(self, user: impl Into<String>) -> Self {
         Self { alternate_user: user.into(), ..self }.raw_options(MQOO_ALTERNATE_USER_AUTHORITY)
     }

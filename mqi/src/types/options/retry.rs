@@ -66,6 +66,16 @@ impl Backoff {
 ///
 /// By default a first connect tries each host once, and a broken connection is retried for 30 minutes, with
 /// waits that grow from 25 ms to 5 s and 30 s for each attempt.
+///
+/// ```
+/// # let stub = mqi_stub::Cluster::developer()?;
+/// # let options = stub.connect_options();
+/// use mqi::{Limit, RetryPolicy};
+///
+/// let never_give_up = RetryPolicy::new().connect(Limit::Forever).reconnect(Limit::Forever);
+/// let conn = options.retry(never_give_up).connect()?;
+/// # Ok::<(), mqi::BoxError>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(
     feature = "serde",

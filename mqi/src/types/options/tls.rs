@@ -10,6 +10,14 @@ use crate::types::{Check, Error, ErrorKind, Reason, Result, Secret, Signal, Verb
 /// With [`hosts`](crate::ConnectOptions::hosts), these turn TLS on. With a CCDT, the table's entry does,
 /// and holds the cipher and peer name. A connect is refused if that entry has no cipher, or if `MQSERVER`
 /// gives the channel. A binary or remote table cannot be checked.
+///
+/// ```
+/// let tls = mqi::Tls::new().key_repository("/etc/mq/client.p12").key_repository_password_file("/run/secrets/key");
+/// let options = mqi::ConnectOptions::new("QM1").hosts("mq:1414").channel("APP.SVRCONN").tls(tls);
+/// assert!(options.explain()?.tls.starts_with("on"));
+/// # Ok::<(), mqi::BoxError>(())
+/// ```
+#[doc(alias("MQSCO", "SSL"))]
 #[derive(Clone, Debug, Default)]
 #[cfg_attr(
     feature = "serde",
@@ -37,6 +45,7 @@ impl Tls {
     }
 
     /// Sets the CipherSpec, in place of `ANY_TLS12_OR_HIGHER`.
+    #[doc(alias("SSLCipherSpec", "SSLCIPH"))]
     pub fn cipher(self, cipher: impl Into<String>) -> Self {
         Self { cipher: Some(cipher.into()), ..self }
     }
@@ -45,11 +54,13 @@ impl Tls {
     ///
     /// IBM's client uses one repository for the whole process. A connect that would silently get another
     /// connection's repository fails, and names both.
+    #[doc(alias = "KeyRepository")]
     pub fn key_repository(self, path: impl Into<String>) -> Self {
         Self { key_repository: Some(path.into()), ..self }
     }
 
     /// Sets the key repository's password, in place of a stash file. Needs MQ 9.3.0.
+    #[doc(alias = "KeyRepoPasswordPtr")]
     pub fn key_repository_password(self, password: impl Into<Secret>) -> Self {
         Self { key_repository_password: Some(password.into()), ..self }
     }
@@ -66,26 +77,31 @@ impl Tls {
     }
 
     /// Chooses the client's certificate.
+    #[doc(alias("CertificateLabel", "CERTLABL"))]
     pub fn certificate_label(self, label: impl Into<String>) -> Self {
         Self { certificate_label: Some(label.into()), ..self }
     }
 
     /// Accepts only a queue manager whose certificate matches this distinguished name pattern.
+    #[doc(alias("SSLPeerNamePtr", "SSLPEER"))]
     pub fn peer_name(self, pattern: impl Into<String>) -> Self {
         Self { peer_name: Some(pattern.into()), ..self }
     }
 
     /// Allows only FIPS-certified cryptography.
+    #[doc(alias = "FipsRequired")]
     pub fn fips_required(self) -> Self {
         Self { fips_required: true, ..self }
     }
 
     /// Agrees a new secret key after this many bytes. The default is never.
+    #[doc(alias = "KeyResetCount")]
     pub fn key_reset_bytes(self, key_reset_bytes: u32) -> Self {
         Self { key_reset_bytes, ..self }
     }
 
     /// Sets the key store with which a CCDT or a token is fetched over HTTPS. Needs MQ 9.4.1.
+    #[doc(alias = "HTTPSKeyStorePtr")]
     pub fn https_key_store(self, path: impl Into<String>) -> Self {
         Self { https_key_store: Some(path.into()), ..self }
     }

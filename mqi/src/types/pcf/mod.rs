@@ -38,6 +38,7 @@ use crate::types::{Ccsid, Encoding, Reason, Result};
 const MAX_DEPTH: usize = 32;
 
 /// A PCF message: an MQCFH and its parameters. It dereferences to [`Parameters`], which has the look-ups.
+#[doc(alias = "MQCFH")]
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Pcf {
     kind: i32,
@@ -104,16 +105,25 @@ impl Pcf {
     /// Reads a message whose text is UTF-8 unless a string says otherwise, as it is after a converting get.
     ///
     /// Parameters of unknown types are skipped. Time and memory are linear in the length of `bytes`.
+    ///
+    /// # Errors
+    /// If the bytes are not a well-formed PCF message.
     pub fn parse(bytes: &[u8], encoding: Encoding) -> Result<Self, CodecError> {
         Self::parse_with_ccsid(bytes, encoding, Ccsid::UTF_8)
     }
 
     /// Reads a message that was not converted, given the CCSID in its descriptor.
+    ///
+    /// # Errors
+    /// If the bytes are not a well-formed PCF message.
     pub fn parse_with_ccsid(bytes: &[u8], encoding: Encoding, ccsid: Ccsid) -> Result<Self, CodecError> {
         read::message(bytes, encoding, ccsid)
     }
 
     /// The message's bytes, to be put with this `encoding` and [`Ccsid::UTF_8`].
+    ///
+    /// # Errors
+    /// If the encoding names no byte order, or the message is too large.
     pub fn encode(&self, encoding: Encoding) -> Result<Vec<u8>, CodecError> {
         write::message(self, encoding)
     }
