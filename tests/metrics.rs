@@ -44,7 +44,9 @@ fn messages_backouts_moves_and_outages_are_counted() {
     let running = service.spawn(move |service| service.serve(handler));
     let running = running.unwrap();
     eventually(|| total("messaging_process_duration_count", "DEV.QUEUE.1") == 3.0);
+    eventually(|| total("mqi_service_ready", "DEV.QUEUE.1") == 1.0);
     running.stop().unwrap();
+    assert_eq!(total("mqi_service_ready", "DEV.QUEUE.1"), 0.0);
     assert_eq!(total("messaging_process_duration_count", "error_type"), 1.0);
     assert_eq!(total("mqi_moved_messages", "DEV.QUEUE.1"), 1.0);
     assert_eq!(total("mqi_backouts", ""), 1.0);

@@ -31,12 +31,12 @@ fn variables_give_the_hosts_the_login_and_tls() {
         ("MQ_USER", "app"),
         ("MQ_PASSWORD_FILE", path),
         ("MQ_TOKEN", ""),
-        ("MQ_TLS_KEY_REPOSITORY_PASSWORD_FILE", path),
     ];
-    ConnectOptions::from_variables(variables).unwrap().library(mqi_stub::library()).connect().unwrap();
-    let record = cluster.connects().pop().unwrap();
-    assert_eq!(record.cipher.as_deref(), Some("ANY_TLS12_OR_HIGHER"));
-    assert_eq!(record.key_repository_password.as_deref(), Some("passw0rd"));
+    let options = |more| ConnectOptions::from_variables(variables.into_iter().chain(more)).unwrap();
+    options(None).library(mqi_stub::library()).connect().unwrap();
+    assert_eq!(options(Some(("MQ_TLS_CIPHER", "ANY_TLS13\r"))).explain().unwrap().tls, "on, with ANY_TLS13");
+    std::fs::write(&file, "'passw0rd'").unwrap();
+    assert!(options(None).explain().unwrap().login.contains("a quote"));
 }
 
 #[test]
@@ -51,14 +51,26 @@ fn what_is_missing_is_named() {
         assert!(error.contains(cause), "{error}");
     }
     let cluster = single();
-    let refused = Tls::new().cipher("UNKNOWN").key_repository("/absent/key");
+    let refused = Tls::new().key_repository("/absent/key");
     for (options, cause) in [
         (cluster.connect_options().user("app", ""), "app has no password"),
         (cluster.connect_options().password_file("app", "/absent/password"), "/absent/password"),
+        (cluster.connect_options().password_file("app", "s3cr3t"), "from a relative path that is not there:"),
         (cluster.connect_options().ccdt_url("file:///absent/ccdt.json"), "/absent/ccdt.json is not there"),
         (by_hosts(&cluster, &["QM1"]).tls(refused), "/absent/key is not there"),
     ] {
         let error = options.connect().unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");
     }
+}
+
+#[test]
+fn a_reconnect_says_why_its_attempts_fail() {
+    let (cluster, file) = (Cluster::developer().unwrap(), tempfile::NamedTempFile::new().unwrap());
+    std::fs::write(&file, "passw0rd").unwrap();
+    let conn = cluster.connect_options().password_file("app", file.path()).connect().unwrap();
+    let events = conn.events();
+    drop(file);
+    cluster.cut_connections("QM1");
+    await_event(&events, |event| event.to_string().contains("cannot read a secret").then_some(()));
 }

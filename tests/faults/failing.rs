@@ -185,11 +185,15 @@ fn full_output_queue(front_end: FrontEnd, cluster: &Cluster) {
             .start(cluster.connect_options(), |m, tx| Ok(forward(m, tx).map_err(|error| error.to_string())?))
     };
     let most_backouts = || cluster.messages("QM1", Q1).iter().map(|message| message.md.BackoutCount).max();
+    // The message cannot be seen while it is in hand, so each count is remembered.
+    let mut seen = Some(0);
     for _restart in 0..12 {
-        let (before, _program) = (most_backouts(), start());
-        eventually(|| most_backouts() > before);
+        let (before, _program) = (seen.max(most_backouts()), start());
+        eventually(|| {
+            seen = seen.max(most_backouts());
+            seen > before
+        });
     }
-    assert!(most_backouts() > Some(11));
     cluster.define_queue(QueueDefinition::local(Q2));
     let _program = start();
     assert_eq!((forwarded(cluster, 10), moved(cluster)), (good, vec![]));

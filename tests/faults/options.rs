@@ -167,17 +167,22 @@ fn a_faulty_stanza_fails_a_connect_that_asked_for_balancing() {
 #[test]
 fn tls_settings_arrive_and_a_second_key_repository_is_reported() {
     let cluster = single();
+    let folder = tempfile::tempdir().unwrap();
+    let [a, b, password] = ["a", "b", "password"].map(|name| folder.path().join(name).display().to_string());
+    for file in [&format!("{a}.kdb"), &b, &password] {
+        std::fs::write(file, "stash\n").unwrap();
+    }
     let with = |repository: &str, label: &str| {
         let tls = Tls::new()
             .key_repository(repository)
-            .key_repository_password("stash")
+            .key_repository_password_file(&password)
             .certificate_label(label)
             .peer_name("CN=QM1")
             .key_reset_bytes(40_000)
             .https_key_store("/keys/web.p12");
         by_hosts(&cluster, &["QM1"]).tls(tls).connect()
     };
-    let first = with("/keys/a", "one").unwrap();
+    let first = with(&a, "one").unwrap();
     let record = cluster.connects().pop().unwrap();
     assert_eq!(
         record.mqsco.map(|tls| (tls.Version, tls.KeyResetCount, tls.HTTPSKeyStoreLength)),
@@ -190,13 +195,13 @@ fn tls_settings_arrive_and_a_second_key_repository_is_reported() {
         record.certificate_label,
         record.peer_name,
     ];
-    assert_eq!(settings.map(Option::unwrap), ["ANY_TLS12_OR_HIGHER", "/keys/a", "stash", "one", "CN=QM1"]);
+    assert_eq!(settings.map(Option::unwrap), ["ANY_TLS12_OR_HIGHER", &a, "stash", "one", "CN=QM1"]);
 
-    let second = with("/keys/a", "two").unwrap();
-    let conflict = with("/keys/b", "one").unwrap_err().to_string();
-    assert!(conflict.contains("/keys/a") && conflict.contains("/keys/b"), "{conflict}");
+    let second = with(&a, "two").unwrap();
+    let conflict = with(&b, "one").unwrap_err().to_string();
+    assert!(conflict.contains(&a) && conflict.contains(&b), "{conflict}");
     drop((first, second));
-    with("/keys/b", "one").unwrap();
+    with(&b, "one").unwrap();
 }
 
 #[test]

@@ -403,3 +403,16 @@ fn a_service_that_starts_before_mq_has_health_and_can_be_stopped() {
     cluster.start("QM1");
     eventually(|| health.is_ready());
 }
+
+#[test]
+fn an_inhibited_queue_shows_as_a_pause_and_an_outage_as_the_last_error() {
+    let cluster = single();
+    let service = Service::with_options(&cluster.connect_options(), Q1);
+    let (health, _running) = (service.health(), service.spawn(|service| service.serve(|_| Ok(()))).unwrap());
+    for (setting, is_paused) in [("DISABLED", true), ("ENABLED", false)] {
+        cluster.mqsc(&format!("ALTER QL({Q1}) GET({setting})")).unwrap();
+        eventually(|| health.snapshot().paused_since.is_some() == is_paused);
+    }
+    cluster.kill("QM1");
+    eventually(|| health.snapshot().last_error.unwrap().contains("2538"));
+}

@@ -1,6 +1,6 @@
 //! The operator's tool.
 
-use std::io::Write;
+use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Output, Stdio};
 
 use mqi::headers::{DeadLetterHeader, Rfh2};
@@ -15,6 +15,8 @@ const DEAD: &str = "DEV.DEAD.LETTER.QUEUE";
 
 fn mqctl(stub: &Embedded, arguments: &str, input: &[u8]) -> Output {
     let mut command = stub.environment.command(MQCTL, &format!("-m QM1 {arguments}"));
+    let folder = tempfile::tempdir().unwrap();
+    command.env("TMPDIR", folder.path());
     let mut child =
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     child.stdin.take().unwrap().write_all(input).unwrap();
@@ -84,7 +86,8 @@ fn a_bad_line_is_named_with_what_was_committed() {
         b"\xEF\xBB\xBF{\"text\": \"a\"}\r\n\r\n{\"txet\": 1}\n",
     );
     assert!(
-        errors.contains("line 3: unknown field `txet`") && errors.contains("1 messages were committed"),
+        errors.contains("line 3: unknown field `txet`")
+            && errors.contains("Committed before that: 1 message."),
         "{errors}"
     );
     stub.cluster.mqsc("ALTER QL(DEV.QUEUE.1) MAXMSGL(3)").unwrap();
@@ -172,4 +175,74 @@ fn check_says_which_source_won_and_what_to_mend() {
     {
         assert!(report.contains(part), "{part}: {report}");
     }
+}
+
+#[test]
+#[cfg(unix)]
+fn what_put_cannot_take_from_a_pipe_is_saved_and_output_to_nowhere_is_refused() {
+    let (stub, folder) = (Embedded::single(), tempfile::tempdir().unwrap());
+    output_of(&stub, &format!("put {QUEUE} --lines"), b"a\nb\nc\n");
+    stub.cluster.mqsc("ALTER QL(DEV.QUEUE.2) MAXDEPTH(1)").unwrap();
+    let get = || stub.environment.command(MQCTL, &format!("-m QM1 get {QUEUE}"));
+    assert_eq!(get().stdout(Stdio::null()).output().unwrap().status.code(), Some(1));
+
+    let mut source = get().stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let mut put = stub.environment.command(MQCTL, &format!("-m QM1 put {OTHER} --lines"));
+    let failure = put.env("TMPDIR", folder.path()).stdin(source.stdout.take().unwrap()).output().unwrap();
+    drop(put);
+    source.wait().unwrap();
+    let errors = String::from_utf8(failure.stderr).unwrap();
+    let saved = std::fs::read_to_string(errors.trim().rsplit(' ').next().unwrap()).unwrap();
+    let [moved, left] = [OTHER, QUEUE].map(|queue| output_of(&stub, &format!("get {queue}"), b""));
+    assert_eq!([moved, saved, left].concat(), "a\nb\nc\n");
+}
+
+#[test]
+fn an_outage_ends_a_get_or_a_replay_with_a_true_count() {
+    let stub = Embedded::single();
+    output_of(&stub, &format!("put {QUEUE} --lines"), b"a\nb\nc\nd\n");
+    stub.cluster.fail_next(1, Fault::CutAfter, Some(Verb::Commit), None);
+    assert!(errors_of(&stub, &format!("get {QUEUE} --count 1"), b"").contains("the last 1 may be still"));
+    stub.cluster.fail_next(1, Fault::CutBefore, Some(Verb::Put), None);
+    assert!(errors_of(&stub, &format!("replay {QUEUE} --to {OTHER}"), b"").contains("0 replayed, 3 left"));
+    output_of(&stub, &format!("replay {QUEUE} --to {OTHER}"), b"");
+    output_of(&stub, &format!("get {OTHER} --count 1 --discard"), b"");
+    assert_eq!(output_of(&stub, &format!("get {OTHER}"), b""), "c\nd\n");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_signal_ends_put_with_its_count_and_fails_a_verify_whose_outage_is_not_over() {
+    let stub = Embedded::single();
+    let start = |arguments: &str| {
+        let mut command = stub.environment.command(MQCTL, &format!("-m QM1 {arguments}"));
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+    };
+    let interrupt = |child: std::process::Child| {
+        assert!(
+            std::process::Command::new("sh")
+                .args(["-c", &format!("kill {}", child.id())])
+                .status()
+                .unwrap()
+                .success()
+        );
+        let output = child.wait_with_output().unwrap();
+        assert_eq!(output.status.code(), Some(1), "{output:?}");
+        String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
+    };
+    let mut put = start(&format!("put {QUEUE} --lines"));
+    let mut pipe = put.stdin.take().unwrap();
+    pipe.write_all(b"a\nb\n").unwrap();
+    stub.cluster.wait_until(|_| stub.cluster.depth("QM1", QUEUE) == 2);
+    assert!(interrupt(put).contains("Committed before that: 2 messages"));
+
+    stub.cluster.fail_next(1, Fault::CutBefore, Some(Verb::Put), None);
+    let mut verify = start(&format!("verify {OTHER} --interval 0"));
+    let await_line = |pipe: &mut dyn Read, words: &str| {
+        assert!(BufReader::new(pipe).lines().any(|line| line.unwrap().contains(words)));
+    };
+    await_line(verify.stdout.as_mut().unwrap(), "now on QM1");
+    stub.cluster.kill("QM1");
+    await_line(verify.stderr.as_mut().unwrap(), "the last attempt failed");
+    assert!(interrupt(verify).contains("it is not over"));
 }

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use mqi::headers::Header;
-use mqi::{BoxError, Browse, ConnectOptions, GetOptions, Message, MessageId, OpenOptions, Queue};
+use mqi::{BoxError, Browse, Connection, GetOptions, Group, Message, MessageId, OpenOptions, Queue};
 use mqi_samples::{printable, printable_body};
 
 use crate::record;
@@ -19,9 +19,9 @@ pub(crate) struct Flags {
     json: bool,
 }
 
-pub(crate) fn run(options: &ConnectOptions, flags: &Flags) -> Result<(), BoxError> {
+pub(crate) fn run(connection: &Connection, flags: &Flags) -> Result<(), BoxError> {
     let access = OpenOptions::new().browse().selector(&flags.selector);
-    let queue = options.connect()?.open(flags.queue.as_str(), &access)?;
+    let queue = connection.open(flags.queue.as_str(), &access)?;
     let shown = crate::progress_beside_output("messages read");
     for message in shown.wrap_iter(messages(&queue, GetOptions::no_wait())) {
         let text = if flags.json { record::write(&message?)? } else { describe(&message?) };
@@ -95,6 +95,10 @@ fn describe(message: &Message) -> String {
     ];
     if message.correlation_id() != MessageId::NONE {
         lines.push(("correlation", message.correlation_id().to_string()));
+    }
+    lines.extend(message.expiry().duration().map(|left| ("expires in", format!("{left:?}"))));
+    if message.group() != Group::NONE {
+        lines.push(("group", format!("{:?}", message.group())));
     }
     lines.extend(message.reply_to().map(|address| ("reply to", address.to_string())));
     lines.extend(headers(message).into_iter().map(|header| ("header", header)));

@@ -20,7 +20,7 @@ pub(crate) fn run(options: &ConnectOptions) -> Result<(), BoxError> {
             "library",
             library.path().map_or("linked into this program".into(), |path| path.display().to_string()),
         ),
-        Err(error) => say("library", error),
+        Err(error) => error.to_string().lines().for_each(|line| say("library", line)),
     }
     let route = options.explain().inspect_err(|error| say("to mend", error))?;
     say(
@@ -40,9 +40,14 @@ pub(crate) fn run(options: &ConnectOptions) -> Result<(), BoxError> {
     say("login", &route.login);
     if library.is_err() {
         say("to mend", "unpack IBM's redistributable client, and set MQ_INSTALLATION_PATH to its folder");
+        say("to mend", "if MQI_LIBRARY is set, correct or unset it, since nothing else is then tried");
         return Err("IBM's client library was not found".into());
     }
 
+    if let Some(missing) = route.missing {
+        say("to mend", &missing);
+        return Err(missing.into());
+    }
     let connection =
         options.connect().inspect_err(|error| say("to mend", advice(error, route.sources.len() > 1)))?;
     let began = Instant::now();
@@ -73,8 +78,8 @@ fn reach(host: &str, port: u16) -> std::io::Result<String> {
     outcome
 }
 
-fn advice(error: &mqi::Error, hides_another: bool) -> &'static str {
-    match error.reason() {
+fn advice(error: &mqi::Error, hides_another: bool) -> String {
+    let advice = match error.reason() {
         Some(Reason::NOT_AUTHORIZED) => {
             "check the user and password, the channel's CHLAUTH rules, and that the user has the authority CONNECT"
         }
@@ -90,6 +95,7 @@ fn advice(error: &mqi::Error, hides_another: bool) -> &'static str {
         Some(Reason(mqi::sys::MQRC_UNKNOWN_CHANNEL_NAME)) => {
             "correct the channel's name, or define it as a server-connection channel"
         }
-        _ => "what the error below names",
-    }
+        _ => return error.to_string(),
+    };
+    advice.to_owned()
 }

@@ -27,7 +27,9 @@ pub(crate) fn run(options: &ConnectOptions, flags: &Flags) -> Result<(), BoxErro
         flags.pattern.ends_with('*').then(|| Admin::with_model(&connection, &flags.model)).transpose()?;
     let table = || {
         let row = |name: &str, depth, most| format!("{:48} {depth:>9} {most:>9}\n", printable(name));
-        let mut table = row("QUEUE", "DEPTH".to_owned(), "MAXDEPTH".to_owned());
+        let title =
+            connection.health().queue_manager.map_or("QUEUE".to_owned(), |name| format!("QUEUE ON {name}"));
+        let mut table = row(&title, "DEPTH".to_owned(), "MAXDEPTH".to_owned());
         let Some(admin) = &admin else {
             let inquire = |attribute| {
                 connection

@@ -1,13 +1,12 @@
 //! `mqctl get`. A message is committed only when it has been written out.
 
-use std::fs::File;
 use std::io::{self, IsTerminal, Write};
 use std::time::Duration;
 
-use mqi::{BoxError, Cancel, ConnectOptions, ErrorKind, Format, GetOptions, Message};
+use mqi::{BoxError, Connection, ErrorKind, Format, GetOptions, Message};
 use mqi_samples::{printable, seconds, stop_on_signal};
 
-use crate::record;
+use crate::{record, streams};
 
 const LARGEST_BATCH: u64 = 200;
 
@@ -23,45 +22,62 @@ pub(crate) struct Flags {
     /// Write each whole message as a line of JSON [default: each body, and a newline]
     #[arg(long)]
     json: bool,
+    /// Throw the messages away
+    #[arg(long, conflicts_with = "json")]
+    discard: bool,
 }
 
-pub(crate) fn run(options: &ConnectOptions, flags: &Flags) -> Result<(), BoxError> {
+pub(crate) fn run(mut connection: Connection, flags: &Flags) -> Result<(), BoxError> {
     let stop = stop_on_signal()?;
-    let mut connection = options.clone().cancel_with(&stop).connect()?;
     let queue = connection.open_input(flags.queue.as_str())?;
-    let mut output = standard_output()?;
-    let is_file = output.metadata()?.is_file();
-    let (wanted, got) = (flags.count.unwrap_or(u64::MAX), crate::progress_beside_output("messages got"));
-    while got.position() < wanted && !stop.is_cancelled() {
-        // A reader such as `head` throws away the rest of what it has read, so a pipe gets one message at a time.
-        let room = if is_file { LARGEST_BATCH.min(wanted - got.position()) } else { 1 };
-        let (mut tx, mut written) = (connection.begin(), 0);
-        let mut take_batch = || -> Result<(), BoxError> {
-            while written < room {
-                let wait = if written == 0 { flags.wait } else { Duration::ZERO };
-                let Some(message) = tx.get(&queue, GetOptions::wait(wait).unconverted())? else { break };
-                let bytes = render(&message, flags.json, output.is_terminal())?;
-                output.write_all(&bytes).map_err(unwritten)?;
-                written += 1;
-            }
-            if is_file { output.sync_data() } else { wait_until_read(&output, &stop) }.map_err(unwritten)
-        };
-        match take_batch().and_then(|()| Ok(tx.commit()?)) {
-            Ok(()) if written == 0 => break,
-            Ok(()) => got.inc(written),
-            Err(error) if is_interruption(&error) => {
-                log::warn!("the last {written} messages may come again: {error}")
-            }
-            Err(error) => return Err(error),
-        }
+    let mut output = streams::as_file(io::stdout())?;
+    if !flags.discard && streams::is_null(&output)? {
+        return Err("the output goes nowhere. To throw messages away, give --discard".into());
     }
+    let is_file = output.metadata()?.is_file();
+    // A reader such as `head` throws away the rest of what it has read, so a pipe gets one message at a time.
+    let batch = if is_file || flags.discard { LARGEST_BATCH } else { 1 };
+    let (wanted, got) = (flags.count.unwrap_or(u64::MAX), crate::progress_beside_output("messages got"));
+    let mut take_batch = || -> Result<u64, BoxError> {
+        let (mut tx, mut written) = (connection.begin(), 0);
+        while written < batch.min(wanted - got.position()) {
+            let wait = if written == 0 { flags.wait } else { Duration::ZERO };
+            let message = match tx.get(&queue, GetOptions::wait(wait).unconverted().cancel_with(&stop)) {
+                Err(error) if error.kind() == ErrorKind::Cancelled => None,
+                message => message.map_err(|error| still_there(&error, written, "are"))?,
+            };
+            let Some(message) = message else { break };
+            if !flags.discard {
+                output.write_all(&render(&message, flags.json, output.is_terminal())?).map_err(unwritten)?;
+            }
+            written += 1;
+        }
+        if is_file { output.sync_data() } else { streams::wait_until_read(&output, &stop) }
+            .map_err(unwritten)?;
+        tx.commit().map_err(|error| {
+            still_there(
+                &error,
+                written,
+                if error.kind() == ErrorKind::OutcomeUnknown { "may be" } else { "are" },
+            )
+        })?;
+        Ok(written)
+    };
+    let outcome = loop {
+        match take_batch() {
+            Ok(written @ 1..) => got.inc(written),
+            outcome => break outcome.map(drop),
+        }
+    };
     got.finish_and_clear();
-    Ok(())
+    outcome
 }
 
-fn is_interruption(error: &BoxError) -> bool {
-    let kind = error.downcast_ref().map(mqi::Error::kind);
-    matches!(kind, Some(ErrorKind::BackedOut | ErrorKind::OutcomeUnknown))
+fn still_there(error: &mqi::Error, written: u64, certainty: &str) -> String {
+    if written == 0 {
+        return error.to_string();
+    }
+    format!("{error}. Of the messages written out, the last {written} {certainty} still on the queue too")
 }
 
 fn unwritten(error: io::Error) -> BoxError {
@@ -77,41 +93,4 @@ fn render(message: &Message, as_json: bool, is_terminal: bool) -> Result<Vec<u8>
     let mut bytes = if is_terminal { printable(body).into_bytes() } else { body.to_vec() };
     bytes.push(b'\n');
     Ok(bytes)
-}
-
-#[cfg(unix)]
-fn standard_output() -> io::Result<File> {
-    std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned().map(File::from)
-}
-
-#[cfg(windows)]
-fn standard_output() -> io::Result<File> {
-    std::os::windows::io::AsHandle::as_handle(&io::stdout()).try_clone_to_owned().map(File::from)
-}
-
-/// A write to a pipe succeeds even if its reader is about to end without reading.
-#[cfg(unix)]
-fn wait_until_read(output: &File, stop: &Cancel) -> io::Result<()> {
-    use std::os::unix::fs::FileTypeExt;
-
-    use rustix::event::{PollFd, PollFlags, Timespec, poll};
-
-    let mut pause = 20_000;
-    while output.metadata()?.file_type().is_fifo() && rustix::io::ioctl_fionread(output)? > 0 {
-        // With no event asked for, only the reader's end is reported.
-        let has_ended = poll(
-            &mut [PollFd::new(output, PollFlags::empty())],
-            Some(&Timespec { tv_sec: 0, tv_nsec: pause }),
-        )? > 0;
-        if (has_ended || stop.is_cancelled()) && rustix::io::ioctl_fionread(output)? > 0 {
-            return Err(io::ErrorKind::BrokenPipe.into());
-        }
-        pause = (pause * 2).min(50_000_000);
-    }
-    Ok(())
-}
-
-#[cfg(windows)]
-fn wait_until_read(_: &File, _: &Cancel) -> io::Result<()> {
-    Ok(())
 }

@@ -4,16 +4,20 @@ mod browse;
 mod check;
 mod depth;
 mod get;
+mod input;
 mod put;
 mod record;
 mod replay;
+mod streams;
 mod verify;
 
 use std::process::ExitCode;
 
 use clap::CommandFactory;
 use indicatif::{ProgressBar, ProgressStyle};
-use mqi::{BoxError, ConnectOptions};
+use mqi::{BoxError, ConnectOptions, Reconnect};
+
+const INTERRUPTED: &str = "a signal interrupted it";
 
 const EXAMPLES: &str = "\
 Connecting:
@@ -27,6 +31,7 @@ Examples:
   mqctl put ORDERS.COPY copy.jsonl --json       load that copy
   mqctl depth 'APP.*' --watch                   watch queues fill and drain
   mqctl replay ORDERS.BACKOUT --dry-run         see where moved messages would go back to
+  mqctl replay ORDERS --to ORDERS.HELD          move messages to another queue
   mqctl verify TEST.QUEUE                       prove a failover: restart MQ while this runs";
 
 /// Puts, gets, inspects and replays messages, and explains a connection.
@@ -79,17 +84,33 @@ fn run(flags: Flags) -> Result<(), BoxError> {
     }
     variables.extend(flags.queue_manager.map(|name| ("MQ_QUEUE_MANAGER".to_owned(), name)));
     variables.extend(flags.user.map(|name| ("MQ_USER".to_owned(), name)));
+    let is_group = variables
+        .iter()
+        .rfind(|(name, _)| name == "MQ_QUEUE_MANAGER")
+        .is_some_and(|(_, name)| name.starts_with('*'));
     let options = ConnectOptions::from_variables(variables)?;
+    // A reconnect could lead to another queue manager, or hide a commit that was cut off.
+    let connect_once = || {
+        let connection = options.clone().reconnect(Reconnect::Disabled).connect()?;
+        if let Some(name) = connection.health().queue_manager.filter(|_| is_group) {
+            eprintln!("connected to {name}");
+        }
+        Ok::<_, BoxError>(connection)
+    };
     match flags.command {
         Command::Check => check::run(&options),
-        Command::Put(flags) => put::run(&options, &flags),
-        Command::Get(flags) => get::run(&options, &flags),
-        Command::Browse(flags) => browse::run(&options, &flags),
+        Command::Put(flags) => put::run(connect_once()?, &flags),
+        Command::Get(flags) => get::run(connect_once()?, &flags),
+        Command::Browse(flags) => browse::run(&connect_once()?, &flags),
         Command::Depth(flags) => depth::run(&options, &flags),
-        Command::Replay(flags) => replay::run(&options, &flags),
+        Command::Replay(flags) => replay::run(connect_once()?, &flags),
         Command::Verify(flags) => verify::run(&options, &flags),
         Command::Completions { .. } => Ok(()),
     }
+}
+
+fn messages(count: u64) -> String {
+    format!("{count} message{}", if count == 1 { "" } else { "s" })
 }
 
 /// A count on standard error, which shows only on a terminal.

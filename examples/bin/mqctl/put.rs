@@ -1,15 +1,15 @@
 //! `mqctl put`.
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{BufRead, BufReader, Read};
 use std::path::PathBuf;
 
 use mqi::{
-    BoxError, ConnectOptions, Connection, ContextMode, ErrorKind, Message, OpenOptions, Persistence,
-    PutOptions, Queue, Reason,
+    BoxError, Connection, ContextMode, ErrorKind, Message, OpenOptions, Persistence, PutOptions, Queue,
+    Reason,
 };
 
-use crate::record;
+use crate::input::Input;
+use crate::{messages, record};
 
 /// MQ's largest message, written in hexadecimal, with room for its fields.
 const LONGEST_INPUT: u64 = 201 << 20;
@@ -37,61 +37,78 @@ struct Sender<'a> {
     queue: Queue,
     /// The same queue, open to set each message's context. It is opened when a message has one.
     with_context: Option<Option<Queue>>,
-    /// Each with the number of its line.
-    batch: Vec<(u64, Message)>,
+    /// What has been read and is not committed.
+    batch: Vec<Entry>,
     committed: indicatif::ProgressBar,
 }
 
-pub(crate) fn run(options: &ConnectOptions, flags: &Flags) -> Result<(), BoxError> {
-    let source: Box<dyn Read> = match &flags.file {
-        Some(path) if path.as_os_str() != "-" => {
-            Box::new(File::open(path).map_err(|error| format!("cannot read {}: {error}", path.display()))?)
-        }
-        _ => Box::new(io::stdin()),
-    };
-    let connection = options.connect()?;
+struct Entry {
+    line: u64,
+    source: Vec<u8>,
+    message: Message,
+}
+
+pub(crate) fn run(connection: Connection, flags: &Flags) -> Result<(), BoxError> {
+    let stop = mqi_samples::stop_on_signal()?;
+    let mut input = BufReader::with_capacity(1 << 18, Input::open(flags.file.as_deref(), &stop)?);
     let queue = connection.open_output(flags.queue.as_str())?;
     let committed = crate::progress("messages put");
     let mut sender = Sender { flags, connection, queue, with_context: None, batch: Vec::new(), committed };
-    let input = BufReader::with_capacity(1 << 20, source);
-    let outcome = if flags.lines || flags.json { sender.put_lines(input) } else { sender.put_whole(input) };
+    let mut unparsed = Vec::new();
+    let outcome = if flags.lines || flags.json {
+        sender.put_lines(&mut input, &mut unparsed, &stop)
+    } else {
+        sender.put_whole(&mut input, &mut unparsed)
+    };
     sender.committed.finish_and_clear();
-    let count = sender.committed.position();
-    outcome.map_err(|error| format!("{error}. {count} messages were committed before that"))?;
-    eprintln!("{count} messages put on {}", flags.queue);
-    Ok(())
+    let count = messages(sender.committed.position());
+    let Err(error) = outcome else {
+        eprintln!("{count} put on {}", flags.queue);
+        return Ok(());
+    };
+    let unput = sender.batch.iter().map(|entry| &entry.source[..]).chain([&unparsed[..], input.buffer()]);
+    let rest = match input.get_ref().rescue(&Vec::from_iter(unput).concat()) {
+        Ok(None) => String::new(),
+        Ok(Some(path)) => format!(". The rest of what was read is in {path}"),
+        Err(error) => format!(". The rest of what was read could not be saved: {error}"),
+    };
+    Err(format!("{error}. Committed before that: {count}{rest}").into())
 }
 
 impl Sender<'_> {
-    fn put_whole(&mut self, input: impl Read) -> Result<(), BoxError> {
-        let mut body = Vec::new();
-        if input.take((100 << 20) + 1).read_to_end(&mut body)? > 100 << 20 {
+    fn put_whole(&mut self, input: impl Read, body: &mut Vec<u8>) -> Result<(), BoxError> {
+        if input.take((100 << 20) + 1).read_to_end(body)? > 100 << 20 {
             return Err("the input is longer than MQ's largest message, 100 MiB".into());
         }
-        let message = match String::from_utf8(body) {
+        let message = match str::from_utf8(body) {
             Ok(text) if !text.contains('\0') => Message::from(text),
-            Ok(text) => Message::from(text.into_bytes()),
-            Err(error) => Message::from(error.into_bytes()),
+            _ => Message::from(&body[..]),
         };
-        self.add(1, message);
+        self.add(1, std::mem::take(body), message);
         self.commit()
     }
 
-    fn put_lines(&mut self, mut input: BufReader<impl Read>) -> Result<(), BoxError> {
-        let mut line = Vec::new();
+    fn put_lines(
+        &mut self,
+        input: &mut BufReader<Input>,
+        line: &mut Vec<u8>,
+        stop: &mqi::Cancel,
+    ) -> Result<(), BoxError> {
         for number in 1.. {
-            line.clear();
-            if input.by_ref().take(LONGEST_INPUT).read_until(b'\n', &mut line)? == 0 {
+            if input.take(LONGEST_INPUT).read_until(b'\n', line)? == 0 {
                 break;
             }
-            match self.parse(&line, number) {
-                Ok(Some(message)) => self.add(number, message),
-                Ok(None) => {}
+            match self.parse(line, number) {
+                Ok(Some(message)) => self.add(number, std::mem::take(line), message),
+                Ok(None) => line.clear(),
                 Err(problem) => return self.commit().and(Err(format!("line {number}: {problem}").into())),
             }
             // The next line may be long in coming, and what has been read must not wait for it.
             if self.batch.len() == LARGEST_BATCH || !input.buffer().contains(&b'\n') {
                 self.commit()?;
+                if stop.is_cancelled() {
+                    return Err(crate::INTERRUPTED.into());
+                }
             }
         }
         self.commit()
@@ -112,7 +129,7 @@ impl Sender<'_> {
         }
     }
 
-    fn add(&mut self, line: u64, message: Message) {
+    fn add(&mut self, line: u64, source: Vec<u8>, message: Message) {
         let persistence = match message.persistence() {
             _ if self.flags.not_persistent => Persistence::NotPersistent,
             Persistence::QueueDefault => Persistence::Persistent,
@@ -124,31 +141,37 @@ impl Sender<'_> {
         } else {
             message.with_persistence(persistence)
         };
-        self.batch.push((line, message));
+        self.batch.push(Entry { line, source, message });
     }
 
     fn commit(&mut self) -> Result<(), BoxError> {
-        let batch = std::mem::take(&mut self.batch);
-        let (Some((first, _)), Some((last, _))) = (batch.first(), batch.last()) else { return Ok(()) };
-        match self.put(&batch) {
-            Ok(()) => Ok(()),
-            Err(error) if error.kind() == ErrorKind::OutcomeUnknown => {
-                Err(format!("lines {first} to {last} may or may not have been put: {error}").into())
+        let mut size = self.batch.len();
+        while !self.batch.is_empty() {
+            let (first, last) = (self.batch[0].line, self.batch[size - 1].line);
+            match self.put(size) {
+                Ok(()) => drop(self.batch.drain(..size)),
+                Err(error) if error.kind() == ErrorKind::OutcomeUnknown => {
+                    return Err(
+                        format!("lines {first} to {last} may or may not have been put: {error}").into()
+                    );
+                }
+                // MQ does not say which message of a batch it refused.
+                Err(_) if size > 1 => size = 1,
+                Err(error) => return Err(format!("line {first}: {error}").into()),
             }
-            // MQ does not say which message of a batch it refused.
-            Err(_) => batch.chunks(1).try_for_each(|one| {
-                self.put(one).map_err(|error| format!("line {}: {error}", one[0].0).into())
-            }),
         }
+        Ok(())
     }
 
-    fn put(&mut self, batch: &[(u64, Message)]) -> mqi::Result<()> {
+    /// Commits the first `count` of the batch.
+    fn put(&mut self, count: usize) -> mqi::Result<()> {
+        let batch = &self.batch[..count];
         let has_context = |message: &Message| !message.context().put_date.is_empty();
-        if self.with_context.is_none() && batch.iter().any(|(_, message)| has_context(message)) {
+        if self.with_context.is_none() && batch.iter().any(|entry| has_context(&entry.message)) {
             self.with_context = Some(self.open_for_context()?);
         }
         self.connection.transaction(|tx| {
-            for (_, message) in batch {
+            for Entry { message, .. } in batch {
                 let options = PutOptions::new().asynchronous();
                 match &self.with_context {
                     Some(Some(queue)) if has_context(message) => {

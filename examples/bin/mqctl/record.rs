@@ -166,13 +166,13 @@ pub(crate) fn write(message: &Message) -> Result<String, BoxError> {
         backout_count: message.backout_count(),
         headers: crate::browse::headers(message),
     };
-    // JSON leaves some control characters as they are, and a terminal would obey them.
+    // JSON leaves some characters as they are that a terminal would obey.
     let mut line = String::new();
     for character in serde_json::to_string(&record)?.chars() {
-        if character.is_control() {
-            line += &format!("\\u{:04x}", u32::from(character));
-        } else {
+        if matches!(character, ' '..='~') || character.escape_debug().len() == 1 {
             line.push(character);
+        } else {
+            line.extend(character.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
         }
     }
     Ok(line + "\n")
@@ -180,7 +180,8 @@ pub(crate) fn write(message: &Message) -> Result<String, BoxError> {
 
 /// A message that does not say whether it is persistent is left with the queue's default, for the caller to set.
 pub(crate) fn read(line: &str) -> Result<Message, BoxError> {
-    let record: Record = serde_json::from_str(line)?;
+    let record: Record = serde_json::from_str(line)
+        .map_err(|error| error.to_string().replace(" at line 1 column ", " at column "))?;
     let mut message = match (record.text, record.hex) {
         (Some(text), None) => Message::from_text_in(record.ccsid.map_or(Ccsid::UTF_8, Ccsid), &text)?,
         (None, Some(digits)) => Message::from(hex::decode(digits)?),

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use mqi::{
-    Address, BoxError, ConnectOptions, Connection, ContextMode, ErrorKind, GetOptions, Message, MessageId,
-    OpenOptions, PutOptions, Queue, Reason,
+    Address, BoxError, Connection, ContextMode, ErrorKind, Format, GetOptions, Message, MessageId,
+    MovedMessage, OpenOptions, Properties, PutOptions, Queue, Reason,
 };
 use mqi_samples::{printable, stop_on_signal};
 
@@ -13,7 +13,7 @@ use crate::browse::messages;
 
 #[derive(clap::Args)]
 pub(crate) struct Flags {
-    /// A backout or dead-letter queue
+    /// A backout or dead-letter queue, or with --to any queue
     queue: String,
     /// Put them here [default: the queue in each one's header]
     #[arg(long, value_name = "QUEUE")]
@@ -26,9 +26,8 @@ pub(crate) struct Flags {
     dry_run: bool,
 }
 
-pub(crate) fn run(options: &ConnectOptions, flags: &Flags) -> Result<(), BoxError> {
+pub(crate) fn run(mut connection: Connection, flags: &Flags) -> Result<(), BoxError> {
     let stop = stop_on_signal()?;
-    let mut connection = options.clone().cancel_with(&stop).connect()?;
     let access =
         if flags.dry_run { OpenOptions::new().browse() } else { OpenOptions::new().browse().input_shared() };
     let queue = connection.open(flags.queue.as_str(), &access)?;
@@ -37,40 +36,48 @@ pub(crate) fn run(options: &ConnectOptions, flags: &Flags) -> Result<(), BoxErro
     // A message that fails again comes back behind those of its priority. So these counts tell the old from the new.
     let (mut waiting, counted) = (BTreeMap::<_, u64>::new(), crate::progress("messages counted"));
     for message in counted.wrap_iter(messages(&queue, chosen.clone().without_properties().truncate_to(0))) {
+        if stop.is_cancelled() {
+            return Err(crate::INTERRUPTED.into());
+        }
         *waiting.entry(message?.priority()).or_default() += 1;
     }
     counted.finish_and_clear();
 
-    let (moved, mut left) = (crate::progress_beside_output("messages replayed"), 0);
+    let (moved, mut refused) = (crate::progress_beside_output("messages replayed"), 0);
     let mut replay = || -> Result<(), BoxError> {
         let mut browsed = messages(&queue, chosen.clone());
-        while waiting.values().any(|count| *count > 0) && !stop.is_cancelled() {
+        while waiting.values().any(|count| *count > 0) {
+            if stop.is_cancelled() {
+                return Err(crate::INTERRUPTED.into());
+            }
             let Some(message) = browsed.next().transpose()? else { break };
             let Some(count @ 1..) = waiting.get_mut(&message.priority()) else { continue };
-            *count -= 1;
             let id = message.id();
-            match put_back(&mut connection, &queue, message, flags) {
-                Ok(to) => {
+            let outcome = match put_back(&mut connection, &queue, message, flags) {
+                Err(error) if !is_about_message(&error) => return Err(format!("at {id}: {error}").into()),
+                outcome => outcome,
+            };
+            *count -= 1;
+            match outcome {
+                Ok(Some(to)) => {
                     moved.inc(1);
                     writeln!(io::stdout(), "{id} to {}", printable(to.to_string()))?;
                 }
-                Err(error) if is_about_message(&error) => {
-                    left += 1;
+                Ok(None) => {}
+                Err(error) => {
+                    refused += 1;
                     moved.suspend(|| eprintln!("{id} stays: {}", printable(error.to_string())));
                 }
-                Err(error) => return Err(format!("at {id}: {error}; run it again for the rest").into()),
             }
         }
         Ok(())
     };
     let outcome = replay();
     moved.finish_and_clear();
-    eprintln!(
-        "{} {}, {left} left",
-        moved.position(),
-        if flags.dry_run { "would be replayed" } else { "replayed" }
-    );
-    outcome?;
+    let left = refused + if outcome.is_err() { waiting.values().sum() } else { 0 };
+    let verb = if flags.dry_run { "would be replayed" } else { "replayed" };
+    eprintln!("{} {verb}, {left} left", moved.position());
+    outcome.map_err(|error| format!("{error}. Run it again for the rest"))?;
     match (left, flags.id) {
         (0, Some(id)) if counted.position() == 0 => {
             Err(format!("{} has no message {id}", flags.queue).into())
@@ -87,28 +94,44 @@ fn is_about_message(error: &mqi::Error) -> bool {
     )
 }
 
-/// Moves the message under the cursor in one unit of work. It is got last, so that a refusal is no backout of it.
+/// Moves the message under the cursor in one unit of work. Gives `None` if another program has taken it.
 fn put_back(
     connection: &mut Connection,
     queue: &Queue,
     message: Message,
     flags: &Flags,
-) -> mqi::Result<Address> {
-    let moved = message.into_moved()?;
-    let from_header =
-        || Address::remote(&moved.header.destination_queue, &moved.header.destination_queue_manager);
-    let to = flags.to.as_deref().map_or_else(from_header, Address::from);
+) -> mqi::Result<Option<Address>> {
+    let has_header = message.layout().format == Format::DEAD_LETTER;
+    let (to, original) = match &flags.to {
+        Some(to) if !has_header => (to.into(), as_it_is(message)),
+        to => {
+            let MovedMessage { header, original, .. } = message.into_moved()?;
+            let home = Address::remote(header.destination_queue, header.destination_queue_manager);
+            (to.as_ref().map_or(home, Address::from), original)
+        }
+    };
     if flags.dry_run {
-        return Ok(to);
+        return Ok(Some(to));
     }
     let mut tx = connection.begin();
-    match tx.put_one_with(to.clone(), &moved.original, &PutOptions::new().context(ContextMode::SetAll)) {
+    match tx.put_one_with(to.clone(), &original, &PutOptions::new().context(ContextMode::SetAll)) {
         // Without the authority to keep its sender's identity, it gets this program's.
-        Err(error) if error.reason() == Some(Reason::NOT_AUTHORIZED) => {
-            tx.put_one(to.clone(), &moved.original)?
-        }
+        Err(error) if error.reason() == Some(Reason::NOT_AUTHORIZED) => tx.put_one(to.clone(), &original)?,
         put => put?,
     };
-    tx.get(queue, GetOptions::no_wait().under_cursor().unconverted().without_properties().truncate_to(0))?;
-    tx.commit().map(|()| to)
+    // It is got last, so that a refusal is no backout of it.
+    match tx
+        .get(queue, GetOptions::no_wait().under_cursor().unconverted().without_properties().truncate_to(0))
+    {
+        Ok(Some(_)) => tx.commit().map(|()| Some(to)),
+        Err(error) if error.reason() != Some(Reason(mqi::sys::MQRC_NO_MSG_UNDER_CURSOR)) => Err(error),
+        _ => Ok(None),
+    }
+}
+
+/// An ordinary put would leave out the properties that only JMS may set.
+fn as_it_is(mut message: Message) -> Message {
+    let properties = message.properties().iter().map(|(name, value)| (name.to_owned(), value.clone()));
+    *message.properties_mut() = Properties::restored(Vec::from_iter(properties));
+    message
 }

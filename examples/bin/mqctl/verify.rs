@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use mqi::{
-    BoxError, ConnectOptions, Connection, ErrorKind, Event, GetOptions, Limit, Message, MessageId,
+    BoxError, Cancel, ConnectOptions, Connection, ErrorKind, GetOptions, Limit, Message, MessageId,
     OpenOptions, Queue, RetryPolicy,
 };
 use mqi_samples::{seconds, stop_on_signal};
@@ -30,21 +30,39 @@ struct Tally {
     doubled: u64,
 }
 
+/// A message that takes this long has met an outage, even if the connection did not break.
+const SHORTEST_STALL: Duration = Duration::from_secs(1);
+
 pub(crate) fn run(options: &ConnectOptions, flags: &Flags) -> Result<(), BoxError> {
     let (stop, sent) = (stop_on_signal()?, crate::progress("messages verified"));
-    let options = options
-        .clone()
-        .cancel_with(&stop)
-        .retry(RetryPolicy::new().reconnect(Limit::Forever).wait_for_restart());
-    let mut connection = options.on_event(report_outages(sent.clone())).connect()?;
+    // After a signal, the message in hand has a moment in which to come back.
+    let (signalled, give_up) = (stop.clone(), Cancel::new());
+    let options = options.clone().cancel_with(&give_up);
+    std::thread::spawn(move || {
+        signalled.wait(Duration::MAX);
+        std::thread::sleep(SHORTEST_STALL);
+        give_up.cancel();
+    });
+    let mut connection =
+        options.retry(RetryPolicy::new().reconnect(Limit::Forever).wait_for_restart()).connect()?;
     let queue = connection.open(flags.queue.as_str(), &OpenOptions::new().input_shared().output())?;
     let own = MessageId::padded(format!("mqctl {:016x}", fastrand::u64(..)))?;
+    let say = |line: String| sent.suspend(|| println!("{} {line}", jiff::Zoned::now().strftime("%H:%M:%S")));
 
-    let (mut tally, mut outcome) = (Tally::default(), Ok(()));
+    let (mut tally, mut outages, mut reconnects, mut outcome) = (Tally::default(), 0, 0, Ok(()));
     for number in 0..flags.count.unwrap_or(u64::MAX) {
+        let began = Instant::now();
         outcome = tally
             .put(&mut connection, &queue, own, number)
             .and_then(|()| tally.get_all(&mut connection, &queue, own));
+        let (health, length) = (connection.health(), began.elapsed());
+        if health.reconnects > reconnects || length >= SHORTEST_STALL {
+            (outages, reconnects) = (outages + 1, health.reconnects);
+            let place = health.queue_manager.as_deref().unwrap_or("MQ");
+            let end =
+                if outcome.is_ok() { format!("now on {place}") } else { "and it is not over".to_owned() };
+            say(format!("outage of {:.1} s, {end}", length.as_secs_f64()));
+        }
         if outcome.is_err() {
             // It may be on the queue still.
             tally.owed.remove(&number);
@@ -57,33 +75,11 @@ pub(crate) fn run(options: &ConnectOptions, flags: &Flags) -> Result<(), BoxErro
     }
     sent.finish_and_clear();
     let (lost, doubled) = (tally.owed.len(), tally.doubled);
-    println!(
-        "sent={} outages={} lost={lost} doubled={doubled}",
-        sent.position(),
-        connection.health().reconnects
-    );
+    println!("sent={} outages={outages} lost={lost} doubled={doubled}", sent.position());
     if lost > 0 || doubled > 0 {
         return Err("messages were lost or doubled. After a move to another queue manager, look for them on the first".into());
     }
-    Ok(outcome?)
-}
-
-fn report_outages(progress: indicatif::ProgressBar) -> impl FnMut(&Event) + Send {
-    let mut since = None;
-    move |event| match event {
-        Event::Reconnecting { .. } | Event::Broken { .. } => _ = since.get_or_insert_with(Instant::now),
-        Event::Reconnected { queue_manager, .. } => {
-            let length = since.take().map_or(0.0, |since: Instant| since.elapsed().as_secs_f64());
-            let place = queue_manager.as_deref().unwrap_or("MQ");
-            progress.suspend(|| {
-                println!(
-                    "{} outage of {length:.1} s, now on {place}",
-                    jiff::Zoned::now().strftime("%H:%M:%S")
-                )
-            });
-        }
-        _ => {}
-    }
+    outcome.map_err(|error| format!("the last message did not come back: {error}").into())
 }
 
 impl Tally {

@@ -13,12 +13,14 @@ use super::settle::is_refusal;
 use super::step::Step;
 use super::worker::{Handle, Worker};
 use crate::client::{Connection, Queue, Wait};
+use crate::types::metrics::Counts;
 use crate::types::{
     Backoff, Cancel, ConnectOptions, Error, ErrorKind, OpenOptions, Reason, Result, SLICE, lock, no_thread,
     trace,
 };
 
 const REREAD_TABLE: Duration = Duration::from_secs(5);
+const BETWEEN_METRICS: Duration = Duration::from_secs(1);
 const LONGEST_STANDBY: Duration = Duration::from_secs(1);
 const REJOIN: Backoff =
     Backoff::Exponential { first: Duration::from_millis(100), cap: Duration::from_secs(5) };
@@ -94,7 +96,7 @@ enum Work {
 impl<H: Handle, F: Fn() -> H + Sync> Crew<'_, F> {
     /// Returns when the service is cancelled.
     fn start(&self, origin: Origin, mut hire: impl FnMut(Work)) {
-        let (workers, shutdown) = (self.settings.workers, self.settings.rules.shutdown());
+        let workers = self.settings.workers;
         let mut join = |members: &[ConnectOptions], first: usize| {
             lock(&self.refusals).extend((first..members.len()).map(|index| (index, false)));
             for (index, member) in members.iter().enumerate().skip(first) {
@@ -123,13 +125,27 @@ impl<H: Handle, F: Fn() -> H + Sync> Crew<'_, F> {
                         Err(error) => self.settings.rules.tell(Step::Interrupted { error: &error }),
                     }
                     join(&members, known);
-                    if shutdown.wait(REREAD_TABLE) {
+                    if self.keep_watch(REREAD_TABLE) {
                         break;
                     }
                 }
             }
         }
-        shutdown.wait(Duration::MAX);
+        self.keep_watch(Duration::MAX);
+    }
+
+    /// Keeps the metrics of the service's health up to date. Returns whether the service is cancelled.
+    fn keep_watch(&self, duration: Duration) -> bool {
+        let Settings { queue, rules, .. } = self.settings;
+        let (counts, began) = (Counts::of(queue.queue()), Instant::now());
+        loop {
+            let (is_cancelled, health) = (rules.shutdown().is_cancelled(), rules.health.snapshot());
+            counts.standing(health.is_ready, health.paused_since.is_some(), health.set_aside);
+            if is_cancelled || began.elapsed() >= duration {
+                return is_cancelled;
+            }
+            rules.shutdown().wait(BETWEEN_METRICS);
+        }
     }
 
     fn note(&self, outcome: Result<()>) {

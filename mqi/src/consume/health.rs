@@ -7,7 +7,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use super::history::History;
 use crate::client::Watch;
-use crate::types::{Cancel, Health, lock, unique_number};
+use crate::types::{Cancel, Health, State, lock, unique_number};
 
 /// A handler that hangs keeps the other workers waiting for no longer than this.
 const LONGEST_PERMIT: Duration = Duration::from_secs(5);
@@ -38,8 +38,9 @@ pub(crate) struct Board {
     pub(super) history: History,
     pub(super) moved: u64,
     pub(crate) last_error: Option<String>,
-    /// A relay's rows that wait, and since when it has only failed.
+    /// A relay's rows that wait.
     pub(crate) held_back: usize,
+    /// Since when a relay has only failed, or MQ has refused a service's gets.
     pub(crate) failing_since: Option<SystemTime>,
     /// What a relay is doing, and since when.
     step: Option<(&'static str, SystemTime)>,
@@ -55,8 +56,8 @@ pub struct ServiceHealth {
     pub is_ready: bool,
     /// Each worker.
     pub workers: Vec<WorkerHealth>,
-    /// Since when the handler has only failed, if that has slowed the service down. For a relay, since when it has
-    /// failed or been stuck.
+    /// Since when failures have held the work up: those of the handler, or MQ's refusals, as of an inhibited queue. For a
+    /// relay, also a call that is stuck.
     pub paused_since: Option<SystemTime>,
     /// The messages in hand.
     pub in_flight: usize,
@@ -64,7 +65,7 @@ pub struct ServiceHealth {
     pub set_aside: usize,
     /// The messages that were moved or discarded, in all.
     pub moved: u64,
-    /// The latest error of the handler or of MQ.
+    /// The latest error of the handler or of MQ. The failed attempts at a first connect are only logged.
     pub last_error: Option<String>,
 }
 
@@ -143,16 +144,21 @@ impl HealthHandle {
         let is_connected = |worker: &WorkerHealth| worker.connection.as_ref().is_some_and(Health::is_ready);
         let set_aside = board.history.set_aside();
         let stuck = board.step.filter(|(_, since)| since.elapsed().is_ok_and(|taken| taken > LONGEST_STEP));
-        let relay_paused_since = board.failing_since.or(stuck.map(|(_, since)| since));
+        let stalled_since = board.failing_since.or(stuck.map(|(_, since)| since));
+        let mut connections = workers.iter().filter_map(|worker| worker.connection.as_ref());
+        let outage = connections
+            .find(|health| health.state == State::Reconnecting)
+            .and_then(|health| health.last_error.clone());
         ServiceHealth {
             is_ready: !self.shutdown.is_cancelled() && workers.iter().any(is_connected),
             workers,
-            paused_since: board.history.pace.paused_since().filter(|_| set_aside > 0).or(relay_paused_since),
+            paused_since: board.history.pace.paused_since().filter(|_| set_aside > 0).or(stalled_since),
             in_flight: board.desks.iter().map(|desk| desk.in_hand.load(Ordering::Relaxed)).sum(),
             set_aside: set_aside + board.held_back,
             moved: board.moved,
             last_error: stuck
                 .map(|(step, _)| format!("{step} has taken more than {LONGEST_STEP:?}"))
+                .or_else(|| outage.map(|error| error.to_string()))
                 .or_else(|| board.last_error.clone()),
         }
     }

@@ -221,7 +221,7 @@ impl Service {
     /// Handles messages until it is cancelled, or a connection or the queue fails for good.
     ///
     /// `handler` can run more than once for a message, since a backout cannot undo what it did. It may borrow, so
-    /// this returns only when it has. Where a handler can hang, use [`spawn`](Self::spawn).
+    /// this returns only when it has, and when MQ has answered. To exit on time whatever hangs, use [`spawn`](Self::spawn).
     ///
     /// # Errors
     /// The error with which a worker could not connect or open the queue, or with which its connection ended.

@@ -37,6 +37,9 @@ impl Step<'_> {
             Self::ReplyFailed { request, error } => {
                 (Warn, format!("the reply to message {} failed: {error}", request.id()))
             }
+            Self::Removed { request, queue: Some(queue), reason: Reason(mqi_sys::MQFB_APPL_FIRST) } => {
+                (Error, format!("message {} was moved to {queue}: its handler rejected it", request.id()))
+            }
             Self::Removed { request, queue: Some(queue), reason } => {
                 (Error, format!("message {} was moved to {queue}: {reason}", request.id()))
             }

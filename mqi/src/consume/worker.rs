@@ -1,6 +1,6 @@
 //! One connection's loop of a [`Service`](super::Service).
 
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use super::job::{Job, Round};
 use super::reader::{Next, Reader};
@@ -54,7 +54,9 @@ impl<H: Handle> Worker<'_, H> {
             drop(tx);
             let (error, may_pass) = match (gathered, settled) {
                 (Ok(pause), Ok(())) => {
-                    interruptions = 0;
+                    if std::mem::take(&mut interruptions) > 0 {
+                        rules.health.board().failing_since = None;
+                    }
                     rules.shutdown().wait(if is_waiting { pause } else { Duration::ZERO });
                     continue;
                 }
@@ -70,6 +72,9 @@ impl<H: Handle> Worker<'_, H> {
                 return Err(error);
             }
             rules.tell(Step::Interrupted { error: &error });
+            if round.jobs.is_empty() && error.is_refusal_by_mq() {
+                rules.health.board().failing_since.get_or_insert_with(SystemTime::now);
+            }
             if round.jobs.is_empty() || error.kind() == ErrorKind::BackedOut {
                 rules.shutdown().wait(Backoff::DEFAULT.wait(interruptions, 0.0));
                 interruptions += 1;

@@ -92,11 +92,15 @@ impl Core {
 
 fn connect(options: &ConnectOptions, library: Library, target: Option<&str>) -> Result<(Unclaimed, bool)> {
     options.check_tls_is_on()?;
+    if let Some(missing) = options.missing_key_repository() {
+        // A mounted file can be away for a moment.
+        return Err(Error::new(ErrorKind::Transient, missing));
+    }
     let credentials = options.fetch_credentials()?;
     let tls = options.tls.clone().map(|tls| tls.with_current_password()).transpose()?;
     let options = &ConnectOptions { tls, ..options.clone() };
     let link = Link::connect(library, options.parameters(target, credentials.as_ref())?);
-    let link = link.map_err(|error| options.with_missing_file(error))?;
+    let link = link.map_err(|error| options.missing_table().into_iter().fold(error, Error::adding))?;
     let (link, warning) = (Unclaimed(Some(link)), link.warning);
     if let Some(tls) = &options.tls {
         tls.confirm(warning, target.is_some())?;

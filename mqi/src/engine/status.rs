@@ -154,9 +154,10 @@ impl Status {
         if self.ending().is_none() {
             let Retry { cause, delay, target, rebalance } = retry;
             self.health.attempts += 1;
-            self.health.last_error = failure.or(self.health.last_error.take());
+            self.health.last_error = failure.clone().or(self.health.last_error.take());
             let connection = self.health.connection;
-            self.outbox.tell(Event::Reconnecting { connection, cause, delay, target, rebalance });
+            let failure = failure.filter(|failure| !failure.is(cause));
+            self.outbox.tell(Event::Reconnecting { connection, cause, delay, target, rebalance, failure });
         }
     }
 }

@@ -89,7 +89,10 @@ pub(crate) fn kind(reason: Reason) -> ErrorKind {
     match reason.0 {
         MQRC_BACKED_OUT => ErrorKind::BackedOut,
         MQRC_CALL_INTERRUPTED | MQRC_OUTCOME_MIXED => ErrorKind::OutcomeUnknown,
-        MQRC_CHANNEL_NOT_AVAILABLE
+        MQRC_CF_NOT_AVAILABLE
+        | MQRC_CF_STRUC_IN_USE
+        | MQRC_DB2_NOT_AVAILABLE
+        | MQRC_CHANNEL_NOT_AVAILABLE
         | MQRC_CHANNEL_STOPPED_BY_USER
         | MQRC_CLUSTER_PUT_INHIBITED
         | MQRC_CLUSTER_RESOLUTION_ERROR
@@ -141,6 +144,9 @@ pub(crate) fn likely_cause(verb: Verb, reason: Reason) -> Option<&'static str> {
         MQRC_UNKNOWN_OBJECT_NAME => "the queue manager has no such object; names are case-sensitive",
         MQRC_UNKNOWN_REMOTE_Q_MGR => "there is no route to that queue manager",
         MQRC_OBJECT_IN_USE => "another handle has the queue open, and one of the two is exclusive",
+        MQRC_SELECTOR_NOT_FOR_TYPE => {
+            "this kind of queue, such as an alias or a remote one, has no such attribute"
+        }
         MQRC_Q_FULL => "the queue is at its maximum depth",
         MQRC_MSG_TOO_BIG_FOR_Q => "the message is larger than the queue's MAXMSGL",
         MQRC_MSG_TOO_BIG_FOR_Q_MGR => "the message is larger than the queue manager's MAXMSGL",

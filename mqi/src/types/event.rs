@@ -32,6 +32,8 @@ pub enum Event {
         target: Option<String>,
         /// Whether a uniform cluster asked for the move.
         rebalance: bool,
+        /// How the last attempt failed, if that differs from `cause`.
+        failure: Option<Error>,
     },
     /// The connection works again. Temporary queues are empty, and browse cursors are reset.
     #[non_exhaustive]
@@ -145,8 +147,9 @@ impl fmt::Display for Event {
             |place: &Option<String>| place.as_ref().map_or(String::new(), |place| format!(" to {place}"));
         match self {
             Self::Reconnecting { target, rebalance: true, .. } => write!(f, "rebalancing{}", to(target)),
-            Self::Reconnecting { cause, delay, target, .. } => {
-                write!(f, "reconnecting{} in {} ms after {cause}", to(target), delay.as_millis())
+            Self::Reconnecting { cause, delay, target, failure, .. } => {
+                write!(f, "reconnecting{} in {} ms after {cause}", to(target), delay.as_millis())?;
+                failure.as_ref().map_or(Ok(()), |failure| write!(f, "; the last attempt failed: {failure}"))
             }
             Self::Reconnected { queue_manager, .. } => write!(f, "reconnected{}", to(queue_manager)),
             Self::ReconnectFailed { reason, object: Some(object), .. } => {

@@ -16,6 +16,8 @@ impl Counts {
     pub(crate) fn handled(&self, _: Duration, _: bool) {}
 
     pub(crate) fn moved(&self) {}
+
+    pub(crate) fn standing(&self, _: bool, _: bool, _: usize) {}
 }
 
 pub(crate) fn backed_out() {}

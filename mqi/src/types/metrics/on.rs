@@ -1,12 +1,13 @@
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use metrics::{Counter, Label, counter, histogram};
+use metrics::{Counter, Label, counter, gauge, histogram};
 
 use crate::types::Error;
 
 const SENT: &str = "messaging.client.sent.messages";
 const CONSUMED: &str = "messaging.client.consumed.messages";
+const BACKOUTS: &str = "mqi.backouts";
 
 /// The metrics of one destination. The busy ones are kept, so that counting allocates nothing.
 pub(crate) struct Counts {
@@ -52,10 +53,25 @@ impl Counts {
     }
 
     pub(crate) fn moved(&self) {
-        counter!("mqi.moved.messages", self.labels("move", None)).increment(1);
+        self.moves().increment(1);
+    }
+
+    fn moves(&self) -> Counter {
+        counter!("mqi.moved.messages", self.labels("move", None))
+    }
+
+    /// A service's health.
+    pub(crate) fn standing(&self, is_ready: bool, is_paused: bool, set_aside: usize) {
+        let gauge = |name: &'static str| gauge!(name, "messaging.destination.name" => self.name.clone());
+        gauge("mqi.service.ready").set(u8::from(is_ready));
+        gauge("mqi.service.paused").set(u8::from(is_paused));
+        gauge("mqi.service.set_aside").set(set_aside as f64);
+        // An alert on a rise would miss the first event of a counter that was not there.
+        self.moves().increment(0);
+        counter!(BACKOUTS).increment(0);
     }
 }
 
 pub(crate) fn backed_out() {
-    counter!("mqi.backouts").increment(1);
+    counter!(BACKOUTS).increment(1);
 }

@@ -20,7 +20,7 @@ impl Secret {
         let unreadable = |problem: &dyn fmt::Display| {
             Error::new(
                 ErrorKind::Transient,
-                format_args!("cannot read a secret from {}: {problem}", path.display()),
+                format_args!("cannot read a secret from {}: {problem}", shown(path)),
             )
         };
         let text = Zeroizing::new(std::fs::read_to_string(path).map_err(|error| unreadable(&error))?);
@@ -28,6 +28,15 @@ impl Secret {
             "" => Err(unreadable(&"the file is empty")),
             secret => Ok(secret.into()),
         }
+    }
+}
+
+/// The secret itself may have been given in place of its file.
+fn shown(path: &Path) -> String {
+    if path.has_root() || path.exists() {
+        path.display().to_string()
+    } else {
+        "a relative path that is not there".to_owned()
     }
 }
 
@@ -112,8 +121,8 @@ impl fmt::Debug for CredentialSource {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Fixed(credentials) => credentials.fmt(f),
-            Self::PasswordFile(user, path) => write!(f, "{user}, with the password in {}", path.display()),
-            Self::TokenFile(path) => write!(f, "the token in {}", path.display()),
+            Self::PasswordFile(user, path) => write!(f, "{user}, with the password in {}", shown(path)),
+            Self::TokenFile(path) => write!(f, "the token in {}", shown(path)),
             Self::Callback(_) => f.write_str("<callback>"),
         }
     }

@@ -44,6 +44,8 @@ impl ConnectOptions {
     ) -> Result<Self> {
         let mut variables: BTreeMap<String, String> =
             variables.into_iter().map(|(name, value)| (name.into(), value.into())).collect();
+        // A file of variables from Windows, or a secret that was made with `echo`, leaves a line's end.
+        variables.values_mut().for_each(|value| value.truncate(value.trim_end_matches(['\r', '\n']).len()));
         variables.retain(|_, value| !value.is_empty());
         let tls = tls_from(&mut variables)?;
         let mut take = |name| variables.remove(name);

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::channels::{Setting, Source, client_ini};
 use super::{ConnectOptions, CredentialSource, Credentials, parse_hosts};
-use crate::types::{Error, Result};
+use crate::types::Result;
 
 /// What a connect with some options would use. [`ConnectOptions::explain`] gives it, for people to read.
 #[derive(Clone, Debug)]
@@ -19,6 +19,8 @@ pub struct Route {
     pub tls: String,
     /// Who logs in, and how.
     pub login: String,
+    /// Names a CCDT or a key repository that is not there.
+    pub missing: Option<String>,
 }
 
 impl fmt::Display for Setting {
@@ -50,23 +52,40 @@ impl ConnectOptions {
         })
     }
 
-    /// Says so, if a file that a failed connect needed is not there. MQ's reason code would not.
-    pub(crate) fn with_missing_file(&self, error: Error) -> Error {
-        if let Some(Setting::Table(_, Some(path))) = self.settings(&client_ini()).first()
-            && !path.exists()
-        {
-            return error.adding(format_args!("the CCDT {} is not there", shown(path)));
-        }
-        match self.tls.as_ref().and_then(|tls| tls.key_repository.as_deref()).map(str::trim) {
-            // On Windows, `*SYSTEM` and `*USER` name certificate stores.
-            Some(path)
-                if !path.starts_with('*')
-                    && !Path::new(path).exists()
-                    && !Path::new(&format!("{path}.kdb")).exists() =>
-            {
-                error.adding(format_args!("the key repository {path} is not there"))
+    /// MQ's reason code would not say so.
+    pub(crate) fn missing_table(&self) -> Option<String> {
+        match self.settings(&client_ini()).first() {
+            Some(Setting::Table(_, Some(path))) if !path.exists() => {
+                Some(format!("the CCDT {} is not there", shown(path)))
             }
-            _ => error,
+            _ => None,
+        }
+    }
+
+    pub(crate) fn missing_key_repository(&self) -> Option<String> {
+        let path = self.tls.as_ref()?.key_repository.as_deref()?.trim();
+        // On Windows, `*SYSTEM` and `*USER` name certificate stores. MQ adds the extension to a name without one.
+        let is_there =
+            path.starts_with('*') || Path::new(path).exists() || Path::new(&format!("{path}.kdb")).exists();
+        (!is_there).then(|| format!("the key repository {path} is not there"))
+    }
+
+    fn login(&self) -> String {
+        let Some(source) = &self.credentials else { return "none".to_owned() };
+        let login = match source {
+            CredentialSource::Fixed(Credentials::User { name, .. }) => format!("{name}, with a password"),
+            CredentialSource::Fixed(Credentials::Token(_)) => "a token".to_owned(),
+            CredentialSource::Callback(_) => return "as a callback says".to_owned(),
+            file => format!("{file:?}"),
+        };
+        let is_stray = |character: char| character.is_whitespace() || "\"'".contains(character);
+        match source.fetch() {
+            Ok(Credentials::User { password: secret, .. } | Credentials::Token(secret))
+                if secret.expose().trim_matches(is_stray) != secret.expose() =>
+            {
+                format!("{login}; it starts or ends with a space or a quote, which counts as part of it")
+            }
+            _ => login,
         }
     }
 
@@ -109,14 +128,13 @@ impl ConnectOptions {
                 _ => (Vec::new(), "unknown, since the channel's definition cannot be read here".to_owned()),
             },
         };
-        let login = match &self.credentials {
-            None => "none".to_owned(),
-            Some(CredentialSource::Fixed(Credentials::User { name, .. })) => {
-                format!("{name}, with a password")
-            }
-            Some(CredentialSource::Fixed(Credentials::Token(_))) => "a token".to_owned(),
-            Some(other) => format!("{other:?}"),
-        };
-        Ok(Route { sources: settings.iter().map(Setting::to_string).collect(), hosts, tls, login })
+        let (sources, missing) = (settings.iter().map(Setting::to_string).collect(), self.missing_table());
+        Ok(Route {
+            sources,
+            hosts,
+            tls,
+            login: self.login(),
+            missing: missing.or_else(|| self.missing_key_repository()),
+        })
     }
 }
