@@ -1,6 +1,6 @@
 //! `mqctl replay`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::io::{self, Write};
 
 use mqi::{
@@ -45,7 +45,7 @@ pub(crate) fn run(mut connection: Connection, flags: &Flags) -> Result<(), BoxEr
 
     let (moved, mut refused) = (crate::progress_beside_output("messages replayed"), 0);
     let mut replay = || -> Result<(), BoxError> {
-        let mut browsed = messages(&queue, chosen.clone());
+        let (mut browsed, mut without_context) = (messages(&queue, chosen.clone()), HashSet::new());
         while waiting.values().any(|count| *count > 0) {
             if stop.is_cancelled() {
                 return Err(crate::INTERRUPTED.into());
@@ -53,7 +53,7 @@ pub(crate) fn run(mut connection: Connection, flags: &Flags) -> Result<(), BoxEr
             let Some(message) = browsed.next().transpose()? else { break };
             let Some(count @ 1..) = waiting.get_mut(&message.priority()) else { continue };
             let id = message.id();
-            let outcome = match put_back(&mut connection, &queue, message, flags) {
+            let outcome = match put_back(&mut connection, &queue, message, flags, &mut without_context) {
                 Err(error) if !is_about_message(&error) => return Err(format!("at {id}: {error}").into()),
                 outcome => outcome,
             };
@@ -100,6 +100,7 @@ fn put_back(
     queue: &Queue,
     message: Message,
     flags: &Flags,
+    without_context: &mut HashSet<Address>,
 ) -> mqi::Result<Option<Address>> {
     let has_header = message.layout().format == Format::DEAD_LETTER;
     let (to, original) = match &flags.to {
@@ -114,11 +115,16 @@ fn put_back(
         return Ok(Some(to));
     }
     let mut tx = connection.begin();
-    match tx.put_one_with(to.clone(), &original, &PutOptions::new().context(ContextMode::SetAll)) {
-        // Without the authority to keep its sender's identity, it gets this program's.
-        Err(error) if error.reason() == Some(Reason::NOT_AUTHORIZED) => tx.put_one(to.clone(), &original)?,
-        put => put?,
-    };
+    let keeping_context = PutOptions::new().context(ContextMode::SetAll);
+    match (!without_context.contains(&to)).then(|| tx.put_one_with(to.clone(), &original, &keeping_context)) {
+        Some(Ok(_)) => {}
+        Some(Err(error)) if error.reason() != Some(Reason::NOT_AUTHORIZED) => return Err(error),
+        // Without the authority to keep its sender's identity, it gets this program's. MQ logs each refusal.
+        _ => {
+            without_context.insert(to.clone());
+            tx.put_one(to.clone(), &original)?;
+        }
+    }
     // It is got last, so that a refusal is no backout of it.
     match tx
         .get(queue, GetOptions::no_wait().under_cursor().unconverted().without_properties().truncate_to(0))
