@@ -17,7 +17,7 @@ pub(crate) struct Input {
 impl Input {
     pub(crate) fn open(path: Option<&Path>, stop: &Cancel) -> Result<Self, BoxError> {
         let file = match path {
-            Some(path) if path != "-" => {
+            Some(path) if path.as_os_str() != "-" => {
                 File::open(path).map_err(|error| format!("cannot read {}: {error}", path.display()))?
             }
             _ => streams::as_file(io::stdin())?,
