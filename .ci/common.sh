@@ -17,3 +17,6 @@ fail() {
 }
 
 has() { command -v "$1" >/dev/null; }
+
+windows=x86_64-pc-windows-gnu
+has_windows_target() { [[ -d $(rustc --print target-libdir --target $windows) ]]; }

@@ -1,7 +1,6 @@
 //! Text in and out of IBM's character sets. Unicode and Latin-1 need no table, and the system's iconv has the rest.
 
 use std::borrow::Cow;
-use std::cell::RefCell;
 
 use super::headers::wire::reorder;
 use crate::types::{ByteOrder, Ccsid, Error, ErrorKind, Format, Layout, Result};
@@ -89,6 +88,8 @@ fn write_corrected(ccsid: Ccsid, name: &str, text: &str) -> Option<Result<Vec<u8
 /// Gives `None` if the system has no such conversion, and else the offset of a byte that does not convert.
 #[cfg(unix)]
 fn iconv(from: &str, to: &str, input: &[u8]) -> Option<Result<Vec<u8>, usize>> {
+    use std::cell::RefCell;
+
     use mqi_sys::iconv::Converter;
 
     // Opening one can load a module, so the last few are kept.
