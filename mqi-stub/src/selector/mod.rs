@@ -200,6 +200,7 @@ mod tests {
             "colour LIKE '_t%!%' ESCAPE '!' AND colour NOT IN ('a', 'b')",
             "absent IS NULL AND (absent = 1 OR -size < -6)",
             "JMSPriority >= 4 AND Root.MQMD.Priority = 0x4 AND Root.MQMD.Format = 'MQSTR'",
+            "size > -9223372036854775808 AND size > -9223372036854775808L AND size > -92233720368547758080.5",
             "size = 07 AND size = 7L AND size = 7. AND size = 70E-1 AND size = 7.0f AND 010 = 8 AND 0XaF = 175",
             "JMSDeliveryMode = 'PERSISTENT' AND JMSDeliveryMode = 2 AND JMSDeliveryMode <> 'NON_PERSISTENT'",
             "JMSTimestamp = 86400120 AND JMSExpiration = 0 AND JMSXDeliveryCount = 3 AND JMSRedelivered",

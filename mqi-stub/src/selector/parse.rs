@@ -205,6 +205,12 @@ impl<'a> Parser<'a> {
             return self.require(")").map(|()| inner);
         }
         if let Some(sign) = ['+', '-'].into_iter().find(|sign| self.symbol(&sign.to_string())) {
+            // Without its sign, the lowest number is out of range.
+            let word = self.peek_word();
+            if sign == '-' && word.trim_end_matches(['l', 'L']).parse() == Ok(i64::MIN.unsigned_abs()) {
+                self.symbol(word);
+                return Ok(Expression::Literal(Value::Integer(i64::MIN)));
+            }
             let zero = Box::new(Expression::Literal(Value::Integer(0)));
             return Ok(Expression::Arithmetic(zero, sign, Box::new(self.nested(Self::operand)?)));
         }
