@@ -204,10 +204,12 @@ fn properties_can_be_copied_to_another_message() {
     let received =
         pass(&queue, correlated(UUID, "<Rto>queue:///EARLIER</Rto>").with_reply_to("EARLIER").unwrap());
 
-    let mut cloned = Message::from("next").with_correlation_id(MessageId::padded("OWN").unwrap());
-    *cloned.properties_mut() = received.properties().clone();
-    let cloned = pass(&queue, cloned);
-    assert_eq!((cloned.properties().get("JMSCorrelationID"), cloned.jms().reply_to()), (None, None));
+    let new = Message::from("next").with_correlation_id(MessageId::padded("OWN").unwrap());
+    for mut cloned in [new.clone(), pass(&queue, new)] {
+        *cloned.properties_mut() = received.properties().clone();
+        let cloned = pass(&queue, cloned);
+        assert_eq!((cloned.properties().get("JMSCorrelationID"), cloned.jms().reply_to()), (None, None));
+    }
 
     let mut collected = Message::from("next");
     *collected.properties_mut() = received.properties().iter().collect();

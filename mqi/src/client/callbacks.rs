@@ -118,7 +118,7 @@ impl Queue {
                 let read = self.core.hold_work(Holder::Transaction, &Wait::new()).and_then(|work| {
                     work.call(&Wait::new(), |turn| {
                         let link = turn.link;
-                        Ok((turn.handles.read(link, properties, &mut message.properties)?, true))
+                        Ok((turn.handles.read(link, properties, &mut message)?, true))
                     })?;
                     Ok(Transaction::new(self.core.clone(), None, Some(work)))
                 });

@@ -87,7 +87,7 @@ impl Queue {
                 flags & CURSOR != 0 || flags & MQGMO_SYNCPOINT == 0 && continues_group(&message.descriptor);
             object.position = holds_place.then_some(breaks);
         }
-        match turn.handles.read(link, properties, &mut message.properties) {
+        match turn.handles.read(link, properties, message) {
             // The message is going back to its queue, and will come again whole.
             Err(error) if error.is_interruption() && message.is_in_work(flags) => return Err(error),
             Err(error) => {

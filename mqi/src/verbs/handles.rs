@@ -3,7 +3,7 @@
 use mqi_sys::*;
 
 use super::Link;
-use crate::types::{Ccsid, Error, Properties, Reason, Result, Value, Verb};
+use crate::types::{Ccsid, Error, Message, Properties, Reason, Result, Value, Verb};
 
 const FIRST_VALUE_ROOM: usize = 1024;
 
@@ -36,9 +36,9 @@ impl PropertyHandles {
         }
     }
 
-    /// Reads a handle that a get has filled, reusing the strings that `properties` already has.
-    pub(crate) fn read(&mut self, link: Link, handle: MQHMSG, properties: &mut Properties) -> Result<()> {
-        properties.receive(|add| match handle {
+    /// Reads a handle that a get has filled, reusing the strings that the message already has.
+    pub(crate) fn read(&mut self, link: Link, handle: MQHMSG, message: &mut Message) -> Result<()> {
+        message.properties.receive(message.id(), |add| match handle {
             MQHM_NONE => Ok(()),
             _ => link.read_properties(handle, &mut self.name, &mut self.value, |name, kind, ccsid, bytes| {
                 add(&String::from_utf8_lossy(name), &|value| decode(kind, ccsid, bytes, value));

@@ -31,8 +31,7 @@ impl Requester {
     pub(crate) fn prepare(&mut self, mut request: Message, options: SendOptions) -> Result<Draft> {
         let (id, timeout) = (self.last_id.advance(), options.timeout.unwrap_or(self.options.timeout));
         twins::follow(&request.properties, &mut request.descriptor)?;
-        let foreign = Vec::from_iter(twins::foreign(&request.properties, &request.descriptor));
-        request = request.without_stale_twins(&foreign);
+        request = request.without_stale_twins(&twins::SETTABLE);
         // A JMS responder answers with the correlation identifier, whatever the report options say.
         let is_own_twin = request.properties.origin(twins::CORRELATION) == Some(Origin::Own);
         let is_echoed = request.is_shaped_for_jms() && request.correlation_id() != MessageId::NONE;

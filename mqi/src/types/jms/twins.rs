@@ -5,7 +5,7 @@
 use mqi_sys::*;
 
 use super::Uri;
-use crate::types::{Destination, Error, Message, Origin, Properties, Result, Value, field};
+use crate::types::{Destination, Error, Message, MessageId, Origin, Properties, Result, Value, field};
 
 pub(crate) const CORRELATION: &str = "JMSCorrelationID";
 pub(crate) const REPLY_TO: &str = "JMSReplyTo";
@@ -15,7 +15,7 @@ pub(crate) const PRIORITY: &str = "JMSPriority";
 pub(crate) const EXPIRY: &str = "JMSExpiration";
 
 /// The twins that MQ lets a program set.
-const SETTABLE: [&str; 4] = [CORRELATION, REPLY_TO, GROUP[0], GROUP[1]];
+pub(crate) const SETTABLE: [&str; 4] = [CORRELATION, REPLY_TO, GROUP[0], GROUP[1]];
 /// The others that have a field, under both their names.
 const OTHERS: [&str; 4] = [PERSISTENCE, "jms.Dlv", PRIORITY, "jms.Pri"];
 
@@ -97,10 +97,13 @@ pub(crate) fn foreign<'a>(
     properties: &'a Properties,
     descriptor: &'a MQMD,
 ) -> impl Iterator<Item = &'static str> {
+    // A message that was got has an identifier, and is sent on as it came.
+    let id = MessageId(descriptor.MsgId);
+    let are_lent = id == MessageId::NONE || properties.came_with.is_some_and(|owner| owner != id);
     SETTABLE.into_iter().filter(move |name| {
-        // A message that was got has an identifier, and is sent on as it came.
-        let is_lent = descriptor.MsgId == MQMI_NONE && properties.origin(name) == Some(Origin::Received);
-        is_lent && is_stale(name, properties, descriptor)
+        are_lent
+            && properties.origin(name) == Some(Origin::Received)
+            && is_stale(name, properties, descriptor)
     })
 }
 

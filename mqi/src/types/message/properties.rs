@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use crate::types::{Result, Value};
+use crate::types::{MessageId, Result, Value};
 
 /// A message's properties, by name. As in MQ, `usr.colour` and `colour` are the same property, kept as the latter.
 ///
@@ -20,6 +20,8 @@ pub struct Properties {
     entries: Vec<Entry>,
     /// Where each name comes first. Only a received message can have one twice.
     places: BTreeMap<String, usize>,
+    /// The identifier of the message that they were received with.
+    pub(crate) came_with: Option<MessageId>,
     /// Whether the message stands for the one that was received, as a moved one does, and so keeps them all.
     pub(crate) is_original: bool,
     /// Whether the receiver has asked for no MQRFH2, which any property would bring.
@@ -65,7 +67,13 @@ fn is_set_only_by_jms(name: &str) -> bool {
 impl Properties {
     /// No properties.
     pub const fn new() -> Self {
-        Self { entries: Vec::new(), places: BTreeMap::new(), is_original: false, must_stay_empty: false }
+        Self {
+            entries: Vec::new(),
+            places: BTreeMap::new(),
+            came_with: None,
+            is_original: false,
+            must_stay_empty: false,
+        }
     }
 
     /// The properties of a message that was stored whole, so that a put gives it exactly those again.
@@ -145,6 +153,7 @@ impl Properties {
     /// Replaces all with those that `read` sets the value of, and reuses the memory of those whose names are as before.
     pub(crate) fn receive(
         &mut self,
+        message: MessageId,
         read: impl FnOnce(&mut dyn FnMut(&str, &dyn Fn(&mut Value))) -> Result<()>,
     ) -> Result<()> {
         let (mut count, mut has_other_names) = (0, false);
@@ -167,7 +176,7 @@ impl Properties {
             self.entries.truncate(count);
             self.find_places();
         }
-        (self.is_original, self.must_stay_empty) = (false, false);
+        (self.came_with, self.is_original, self.must_stay_empty) = (Some(message), false, false);
         outcome
     }
 
