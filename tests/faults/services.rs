@@ -398,6 +398,7 @@ fn a_service_that_starts_before_mq_has_health_and_can_be_stopped() {
     };
     let ((health, _running), (_, stopped_early)) = (start(), start());
     eventually(|| health.snapshot().workers.len() == 2);
+    eventually(|| health.snapshot().last_error.is_some_and(|error| error.contains("2538")));
     assert!(!health.is_ready());
     stopped_early.stop().unwrap();
     cluster.start("QM1");

@@ -290,7 +290,7 @@ pub(super) async fn connect_then<T: Send + 'static>(
     let (options, token) = (options.clone(), options.cancel.child());
     let abandon = CancelOnDrop::new(&token);
     let connected =
-        offload(move || then(Blocking::open_with(&options, token)?).map(DropElsewhere::new)).await?;
+        offload(move || then(Blocking::open_with(&options, token, &|_| ())?).map(DropElsewhere::new)).await?;
     abandon.disarm();
     Ok(connected.into_inner())
 }

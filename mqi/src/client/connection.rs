@@ -48,14 +48,18 @@ impl ConnectOptions {
     ///   the name.
     #[doc(alias("MQCONN", "MQCONNX"))]
     pub fn connect(&self) -> Result<Connection> {
-        Connection::open_with(self, self.cancel.child())
+        Connection::open_with(self, self.cancel.child(), &|_| ())
     }
 }
 
 impl Connection {
-    /// `cancel` is a child of the options' token.
-    pub(crate) fn open_with(options: &ConnectOptions, cancel: Cancel) -> Result<Self> {
-        let mut connection = Self { core: SharedCore::connect(options, cancel)?, ledger: None };
+    /// `cancel` is a child of the options' token. `on_retry` hears why each attempt failed that is followed by another.
+    pub(crate) fn open_with(
+        options: &ConnectOptions,
+        cancel: Cancel,
+        on_retry: &dyn Fn(&Error),
+    ) -> Result<Self> {
+        let mut connection = Self { core: SharedCore::connect(options, cancel, on_retry)?, ledger: None };
         #[cfg(feature = "metrics")]
         connection.core.listen(Box::new(super::meter::Meter::new()));
         if let Some(queue) = &options.marker_queue {

@@ -162,7 +162,7 @@ impl<H: Handle, F: Fn() -> H + Sync> Crew<'_, F> {
         let (settings, mut handle) = (self.settings, (self.new_handle)());
         let shutdown = settings.rules.shutdown();
         let connect = |options: &ConnectOptions| {
-            let connection = Connection::open_with(options, shutdown.child())?;
+            let connection = settings.rules.health.connect(options, shutdown)?;
             self.open(&connection, desk).map(|queue| (connection, queue))
         };
         let mut serve = |(connection, queue)| {

@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant, SystemTime};
 
 use super::history::History;
-use crate::client::Watch;
-use crate::types::{Cancel, Health, State, lock, unique_number};
+use crate::client::{Connection, Watch};
+use crate::types::{Cancel, ConnectOptions, Health, Result, State, lock, unique_number};
 
 /// A handler that hangs keeps the other workers waiting for no longer than this.
 const LONGEST_PERMIT: Duration = Duration::from_secs(5);
@@ -65,7 +65,7 @@ pub struct ServiceHealth {
     pub set_aside: usize,
     /// The messages that were moved or discarded, in all.
     pub moved: u64,
-    /// The latest error of the handler or of MQ. The failed attempts at a first connect are only logged.
+    /// The latest error of the handler or of MQ.
     pub last_error: Option<String>,
 }
 
@@ -173,6 +173,13 @@ impl HealthHandle {
         let outcome = run();
         self.board().step = None;
         outcome
+    }
+
+    /// Connects, and meanwhile shows why that has not worked yet.
+    pub(crate) fn connect(&self, options: &ConnectOptions, cancel: &Cancel) -> Result<Connection> {
+        Connection::open_with(options, cancel.child(), &|error| {
+            self.board().last_error = Some(error.to_string())
+        })
     }
 
     pub(crate) fn add_desk(&self) -> Arc<Desk> {

@@ -45,7 +45,11 @@ pub(crate) struct SharedCore(Arc<CloseOnDrop>);
 struct CloseOnDrop(Arc<Core>);
 
 impl SharedCore {
-    pub(crate) fn connect(options: &ConnectOptions, cancel: Cancel) -> Result<Self> {
+    pub(crate) fn connect(
+        options: &ConnectOptions,
+        cancel: Cancel,
+        on_retry: &dyn Fn(&Error),
+    ) -> Result<Self> {
         static NEXT_NUMBER: AtomicU64 = AtomicU64::new(1);
         let targets = options.targets()?;
         options.retry.unwrap_or_default().check()?;
@@ -76,7 +80,7 @@ impl SharedCore {
             status: Mutex::new(status),
             handler,
         }))));
-        core.connect_first()?;
+        core.connect_first(on_retry)?;
         Ok(core)
     }
 }

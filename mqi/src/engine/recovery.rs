@@ -24,11 +24,12 @@ impl Clock for Cancel {
 }
 
 impl Core {
-    pub(super) fn connect_first(&self) -> Result<()> {
+    pub(super) fn connect_first(&self, on_retry: &dyn Fn(&Error)) -> Result<()> {
         let unconnected = Error::new(ErrorKind::Unreachable, "not connected");
         let announce = |step: Step, last: &Error| {
             if last.kind() != ErrorKind::Unreachable {
                 log::warn!("{last}; next attempt in {:?}", step.wait);
+                on_retry(last);
             }
         };
         self.schedule(Phase::FirstConnect)

@@ -49,7 +49,7 @@ pub(super) fn relay(relay: &Relay, outbox: impl Outbox) -> Result<()> {
         return Err(Error::invalid("a relay's batch must have at least 1 row"));
     }
     let desk = &relay.health.add_desk();
-    let outcome = relay.options.connect().and_then(|ref connection| {
+    let outcome = relay.health.connect(&relay.options, &relay.options.cancel).and_then(|ref connection| {
         desk.set(Post::At(connection.watch()));
         let batcher = Batcher::new(relay, connection);
         Shift { relay, desk, outbox, connection, batcher, stage: Stage::Mark, failures: 0 }.run()
