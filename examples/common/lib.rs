@@ -9,7 +9,7 @@ mod watch;
 
 pub use flags::{BalanceFlags, Login, Pattern, seconds};
 pub use printable::{printable, printable_body};
-pub use process::{run, stop_on_signal};
+pub use process::{run, stop_on_signal, stop_on_signal_saying};
 pub use screen::Screen;
 pub use transcript::Transcript;
 pub use watch::watch;

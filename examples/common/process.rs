@@ -49,12 +49,20 @@ fn is_cancellation(error: &BoxError) -> bool {
 /// No MQI call can be interrupted, so a process that is stuck in one is ended by force. The queue manager then
 /// backs out its work.
 pub fn stop_on_signal() -> Result<Cancel, BoxError> {
+    stop_on_signal_saying(|| "MQ backs out what is not committed".to_owned())
+}
+
+/// Like [`stop_on_signal`]. `last_words` says how far the program had got, if it is ended by force.
+pub fn stop_on_signal_saying(last_words: impl Fn() -> String + Send + 'static) -> Result<Cancel, BoxError> {
     let stop = Cancel::new();
     let signalled = stop.clone();
     ctrlc::set_handler(move || {
         signalled.cancel();
         thread::sleep(LONGEST_STOP);
-        log::error!("still stuck {LONGEST_STOP:?} after the signal; exiting without a disconnect");
+        log::error!(
+            "still stuck {LONGEST_STOP:?} after the signal; exiting without a disconnect. {}",
+            last_words()
+        );
         process::exit(1);
     })?;
     Ok(stop)

@@ -210,26 +210,81 @@ fn an_outage_ends_a_get_or_a_replay_with_a_true_count() {
     assert_eq!(output_of(&stub, &format!("get {OTHER}"), b""), "c\nd\n");
 }
 
+#[cfg(unix)]
+fn start(stub: &Embedded, arguments: &str) -> std::process::Command {
+    let mut command = stub.environment.command(MQCTL, &format!("-m QM1 {arguments}"));
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+}
+
+#[cfg(unix)]
+#[track_caller]
+fn interrupt(child: std::process::Child) -> String {
+    use rustix::process::{Pid, Signal, kill_process};
+
+    kill_process(Pid::from_child(&child), Signal::TERM).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert_eq!(output.status.code(), Some(1), "{output:?}");
+    String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
+}
+
+#[test]
+#[cfg(unix)]
+fn a_signal_ends_a_busy_get_with_its_count() {
+    for flag in ["", "--discard"] {
+        let (stub, output) = (Embedded::single(), tempfile::NamedTempFile::new().unwrap());
+        output_of(&stub, &format!("put {QUEUE} --lines"), "a\n".repeat(1000).as_bytes());
+        stub.cluster.set_latency(std::time::Duration::from_millis(5));
+        let get =
+            start(&stub, &format!("get {QUEUE} {flag}")).stdout(output.reopen().unwrap()).spawn().unwrap();
+        stub.cluster.wait_until(|_| stub.cluster.depth("QM1", QUEUE) < 1000);
+        let errors = interrupt(get);
+        let removed = 1000 - stub.cluster.depth("QM1", QUEUE);
+        assert!(
+            removed < 1000 && errors.contains(&format!("Removed before that: {removed} message")),
+            "{errors}"
+        );
+        let lines = std::fs::read_to_string(output).unwrap().lines().count();
+        assert_eq!(lines, if flag.is_empty() { removed } else { 0 });
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_put_that_is_ended_by_force_still_saves_its_input() {
+    let (stub, folder) = (Embedded::single(), tempfile::tempdir().unwrap());
+    let mut put = start(&stub, &format!("put {QUEUE} --lines")).env("TMPDIR", folder.path()).spawn().unwrap();
+    let mut pipe = put.stdin.take().unwrap();
+    let mut feed = |bytes: &[u8]| {
+        pipe.write_all(bytes).unwrap();
+        stub.cluster.wait_until(|_| rustix::io::ioctl_fionread(&pipe).unwrap() == 0);
+    };
+    // It reads again only when the first line is committed.
+    feed(b"a\n");
+    feed(b"b");
+    stub.cluster.silence("QM1");
+    feed(b"\nc\n");
+    let errors = interrupt(put);
+    let saved = std::fs::read_to_string(errors.trim().rsplit(' ').next().unwrap()).unwrap();
+    assert!(saved == "b\nc\n" && errors.contains("Committed before that: 1 message."), "{saved:?}, {errors}");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_get_whose_reader_is_stuck_says_what_is_in_both_places() {
+    let stub = Embedded::single();
+    output_of(&stub, &format!("put {QUEUE} --lines"), b"a\nb\n");
+    let mut get = start(&stub, &format!("get {QUEUE}")).spawn().unwrap();
+    let pipe = get.stdout.take().unwrap();
+    stub.cluster.wait_until(|_| rustix::io::ioctl_fionread(&pipe).unwrap() > 0);
+    assert!(interrupt(get).contains("the last 1 may be still on the queue too"));
+}
+
 #[test]
 #[cfg(unix)]
 fn a_signal_ends_put_with_its_count_and_fails_a_verify_whose_outage_is_not_over() {
     let stub = Embedded::single();
-    let start = |arguments: &str| {
-        let mut command = stub.environment.command(MQCTL, &format!("-m QM1 {arguments}"));
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
-    };
-    let interrupt = |child: std::process::Child| {
-        assert!(
-            std::process::Command::new("sh")
-                .args(["-c", &format!("kill {}", child.id())])
-                .status()
-                .unwrap()
-                .success()
-        );
-        let output = child.wait_with_output().unwrap();
-        assert_eq!(output.status.code(), Some(1), "{output:?}");
-        String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
-    };
+    let start = |arguments: &str| start(&stub, arguments).spawn().unwrap();
     let mut put = start(&format!("put {QUEUE} --lines"));
     let mut pipe = put.stdin.take().unwrap();
     pipe.write_all(b"a\nb\n").unwrap();

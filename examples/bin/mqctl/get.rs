@@ -1,10 +1,12 @@
 //! `mqctl get`. A message is committed only when it has been written out.
 
 use std::io::{self, IsTerminal, Write};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
 use mqi::{BoxError, Connection, ErrorKind, Format, GetOptions, Message};
-use mqi_samples::{printable, seconds, stop_on_signal};
+use mqi_samples::{printable, seconds, stop_on_signal_saying};
 
 use crate::{record, streams};
 
@@ -28,7 +30,10 @@ pub(crate) struct Flags {
 }
 
 pub(crate) fn run(mut connection: Connection, flags: &Flags) -> Result<(), BoxError> {
-    let stop = stop_on_signal()?;
+    // The messages that are written out and not committed.
+    let written = Arc::new(AtomicU64::new(0));
+    let stuck = Arc::clone(&written);
+    let stop = stop_on_signal_saying(move || what_is_left(stuck.load(Relaxed), "may be"))?;
     let queue = connection.open_input(flags.queue.as_str())?;
     let mut output = streams::as_file(io::stdout())?;
     if !flags.discard && streams::is_null(&output)? {
@@ -39,49 +44,50 @@ pub(crate) fn run(mut connection: Connection, flags: &Flags) -> Result<(), BoxEr
     let batch = if is_file || flags.discard { LARGEST_BATCH } else { 1 };
     let (wanted, got) = (flags.count.unwrap_or(u64::MAX), crate::progress_beside_output("messages got"));
     let mut take_batch = || -> Result<u64, BoxError> {
-        let (mut tx, mut written) = (connection.begin(), 0);
-        while written < batch.min(wanted - got.position()) {
-            let wait = if written == 0 { flags.wait } else { Duration::ZERO };
+        let (mut tx, mut taken) = (connection.begin(), 0);
+        while taken < batch.min(wanted - got.position()) && !stop.is_cancelled() {
+            let wait = if taken == 0 { flags.wait } else { Duration::ZERO };
             let message = match tx.get(&queue, GetOptions::wait(wait).unconverted().cancel_with(&stop)) {
                 Err(error) if error.kind() == ErrorKind::Cancelled => None,
-                message => message.map_err(|error| still_there(&error, written, "are"))?,
+                message => message?,
             };
             let Some(message) = message else { break };
             if !flags.discard {
                 output.write_all(&render(&message, flags.json, output.is_terminal())?).map_err(unwritten)?;
+                written.fetch_add(1, Relaxed);
             }
-            written += 1;
+            taken += 1;
         }
-        if is_file { output.sync_data() } else { streams::wait_until_read(&output, &stop) }
-            .map_err(unwritten)?;
-        tx.commit().map_err(|error| {
-            still_there(
-                &error,
-                written,
-                if error.kind() == ErrorKind::OutcomeUnknown { "may be" } else { "are" },
-            )
-        })?;
-        Ok(written)
+        if is_file { output.sync_data() } else { streams::wait_until_read(&output) }.map_err(unwritten)?;
+        tx.commit()?;
+        written.store(0, Relaxed);
+        Ok(taken)
     };
     let outcome = loop {
         match take_batch() {
-            Ok(written @ 1..) => got.inc(written),
+            Ok(taken @ 1..) => got.inc(taken),
+            Ok(_) if stop.is_cancelled() => break Err(crate::INTERRUPTED.into()),
             outcome => break outcome.map(drop),
         }
     };
     got.finish_and_clear();
-    outcome
+    outcome.map_err(|error| {
+        let is_in_doubt =
+            error.downcast_ref().is_some_and(|error: &mqi::Error| error.kind() == ErrorKind::OutcomeUnknown);
+        let left = what_is_left(written.load(Relaxed), if is_in_doubt { "may be" } else { "are" });
+        format!("{error}. Removed before that: {}. {left}", crate::messages(got.position())).into()
+    })
 }
 
-fn still_there(error: &mqi::Error, written: u64, certainty: &str) -> String {
-    if written == 0 {
-        return error.to_string();
+fn what_is_left(written: u64, certainty: &str) -> String {
+    match written {
+        0 => format!("The others {certainty} still on the queue"),
+        _ => format!("Of the messages written out, the last {written} {certainty} still on the queue too"),
     }
-    format!("{error}. Of the messages written out, the last {written} {certainty} still on the queue too")
 }
 
 fn unwritten(error: io::Error) -> BoxError {
-    format!("cannot write the output: {error}. What was not written is still on the queue").into()
+    format!("cannot write the output: {error}").into()
 }
 
 fn render(message: &Message, as_json: bool, is_terminal: bool) -> Result<Vec<u8>, BoxError> {

@@ -1,5 +1,6 @@
 //! An operator's tool for IBM MQ.
 
+mod account;
 mod browse;
 mod check;
 mod depth;

@@ -4,10 +4,11 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::PathBuf;
 
 use mqi::{
-    BoxError, Connection, ContextMode, ErrorKind, Message, OpenOptions, Persistence, PutOptions, Queue,
-    Reason,
+    BoxError, Cancel, Connection, ContextMode, ErrorKind, Message, OpenOptions, Persistence, PutOptions,
+    Queue, Reason,
 };
 
+use crate::account::SharedAccount;
 use crate::input::Input;
 use crate::{messages, record};
 
@@ -39,76 +40,65 @@ struct Sender<'a> {
     with_context: Option<Option<Queue>>,
     /// What has been read and is not committed.
     batch: Vec<Entry>,
-    committed: indicatif::ProgressBar,
+    account: SharedAccount,
+    progress: indicatif::ProgressBar,
+    stop: Cancel,
 }
 
 struct Entry {
     line: u64,
-    source: Vec<u8>,
+    /// The bytes of input since the entry before.
+    length: usize,
     message: Message,
 }
 
 pub(crate) fn run(connection: Connection, flags: &Flags) -> Result<(), BoxError> {
-    let stop = mqi_samples::stop_on_signal()?;
-    let mut input = BufReader::with_capacity(1 << 18, Input::open(flags.file.as_deref(), &stop)?);
-    let queue = connection.open_output(flags.queue.as_str())?;
-    let committed = crate::progress("messages put");
-    let mut sender = Sender { flags, connection, queue, with_context: None, batch: Vec::new(), committed };
-    let mut unparsed = Vec::new();
-    let outcome = if flags.lines || flags.json {
-        sender.put_lines(&mut input, &mut unparsed, &stop)
-    } else {
-        sender.put_whole(&mut input, &mut unparsed)
-    };
-    sender.committed.finish_and_clear();
-    let count = messages(sender.committed.position());
-    let Err(error) = outcome else {
-        eprintln!("{count} put on {}", flags.queue);
-        return Ok(());
-    };
-    let unput = sender.batch.iter().map(|entry| &entry.source[..]).chain([&unparsed[..], input.buffer()]);
-    let rest = match input.get_ref().rescue(&Vec::from_iter(unput).concat()) {
-        Ok(None) => String::new(),
-        Ok(Some(path)) => format!(". The rest of what was read is in {path}"),
-        Err(error) => format!(". The rest of what was read could not be saved: {error}"),
-    };
-    Err(format!("{error}. Committed before that: {count}{rest}").into())
+    let account = SharedAccount::default();
+    let stuck = account.clone();
+    let stop = mqi_samples::stop_on_signal_saying(move || stuck.lock().close())?;
+    let input = BufReader::with_capacity(1 << 18, Input::open(flags.file.as_deref(), &stop, &account)?);
+    let (queue, progress) = (connection.open_output(flags.queue.as_str())?, crate::progress("messages put"));
+    let mut sender =
+        Sender { flags, connection, queue, with_context: None, batch: Vec::new(), account, progress, stop };
+    let outcome = if flags.lines || flags.json { sender.put_lines(input) } else { sender.put_whole(input) };
+    sender.progress.finish_and_clear();
+    let mut account = sender.account.lock();
+    outcome.map_err(|error| format!("{error}. {}", account.close()))?;
+    eprintln!("{} put on {}", messages(account.committed), flags.queue);
+    Ok(())
 }
 
 impl Sender<'_> {
-    fn put_whole(&mut self, input: impl Read, body: &mut Vec<u8>) -> Result<(), BoxError> {
-        if input.take((100 << 20) + 1).read_to_end(body)? > 100 << 20 {
+    fn put_whole(&mut self, input: impl Read) -> Result<(), BoxError> {
+        let mut body = Vec::new();
+        let length = input.take((100 << 20) + 1).read_to_end(&mut body)?;
+        if length > 100 << 20 {
             return Err("the input is longer than MQ's largest message, 100 MiB".into());
         }
-        let message = match str::from_utf8(body) {
+        let message = match str::from_utf8(&body) {
             Ok(text) if !text.contains('\0') => Message::from(text),
-            _ => Message::from(&body[..]),
+            _ => Message::from(body),
         };
-        self.add(1, std::mem::take(body), message);
+        self.add(1, length, message);
         self.commit()
     }
 
-    fn put_lines(
-        &mut self,
-        input: &mut BufReader<Input>,
-        line: &mut Vec<u8>,
-        stop: &mqi::Cancel,
-    ) -> Result<(), BoxError> {
+    fn put_lines(&mut self, mut input: BufReader<Input>) -> Result<(), BoxError> {
+        let (mut line, mut length) = (Vec::new(), 0);
         for number in 1.. {
-            if input.take(LONGEST_INPUT).read_until(b'\n', line)? == 0 {
+            line.clear();
+            if input.by_ref().take(LONGEST_INPUT).read_until(b'\n', &mut line)? == 0 {
                 break;
             }
-            match self.parse(line, number) {
-                Ok(Some(message)) => self.add(number, std::mem::take(line), message),
-                Ok(None) => line.clear(),
+            length += line.len();
+            match self.parse(&line, number) {
+                Ok(Some(message)) => self.add(number, std::mem::take(&mut length), message),
+                Ok(None) => {}
                 Err(problem) => return self.commit().and(Err(format!("line {number}: {problem}").into())),
             }
             // The next line may be long in coming, and what has been read must not wait for it.
             if self.batch.len() == LARGEST_BATCH || !input.buffer().contains(&b'\n') {
                 self.commit()?;
-                if stop.is_cancelled() {
-                    return Err(crate::INTERRUPTED.into());
-                }
             }
         }
         self.commit()
@@ -129,7 +119,7 @@ impl Sender<'_> {
         }
     }
 
-    fn add(&mut self, line: u64, source: Vec<u8>, message: Message) {
+    fn add(&mut self, line: u64, length: usize, message: Message) {
         let persistence = match message.persistence() {
             _ if self.flags.not_persistent => Persistence::NotPersistent,
             Persistence::QueueDefault => Persistence::Persistent,
@@ -141,20 +131,28 @@ impl Sender<'_> {
         } else {
             message.with_persistence(persistence)
         };
-        self.batch.push(Entry { line, source, message });
+        self.batch.push(Entry { line, length, message });
     }
 
     fn commit(&mut self) -> Result<(), BoxError> {
         let mut size = self.batch.len();
         while !self.batch.is_empty() {
+            if self.stop.is_cancelled() {
+                return Err(crate::INTERRUPTED.into());
+            }
             let (first, last) = (self.batch[0].line, self.batch[size - 1].line);
-            match self.put(size) {
-                Ok(()) => drop(self.batch.drain(..size)),
-                Err(error) if error.kind() == ErrorKind::OutcomeUnknown => {
-                    return Err(
-                        format!("lines {first} to {last} may or may not have been put: {error}").into()
-                    );
+            self.account.lock().in_doubt = Some((first, last));
+            let outcome = self.put(size);
+            let mut account = self.account.lock();
+            account
+                .in_doubt
+                .take_if(|_| !outcome.as_ref().is_err_and(|error| error.kind() == ErrorKind::OutcomeUnknown));
+            match outcome {
+                Ok(()) => {
+                    account.note_commit(size, self.batch.drain(..size).map(|entry| entry.length).sum());
+                    self.progress.set_position(account.committed);
                 }
+                Err(error) if account.in_doubt.is_some() => return Err(error.into()),
                 // MQ does not say which message of a batch it refused.
                 Err(_) if size > 1 => size = 1,
                 Err(error) => return Err(format!("line {first}: {error}").into()),
@@ -181,9 +179,7 @@ impl Sender<'_> {
                 };
             }
             Ok(())
-        })?;
-        self.committed.inc(batch.len() as u64);
-        Ok(())
+        })
     }
 
     fn open_for_context(&self) -> mqi::Result<Option<Queue>> {

@@ -7,7 +7,7 @@ use mqi::{
     Address, BoxError, Connection, ContextMode, ErrorKind, Format, GetOptions, Message, MessageId,
     MovedMessage, OpenOptions, Properties, PutOptions, Queue, Reason,
 };
-use mqi_samples::{printable, stop_on_signal};
+use mqi_samples::{printable, stop_on_signal_saying};
 
 use crate::browse::messages;
 
@@ -27,7 +27,12 @@ pub(crate) struct Flags {
 }
 
 pub(crate) fn run(mut connection: Connection, flags: &Flags) -> Result<(), BoxError> {
-    let stop = stop_on_signal()?;
+    let moved = crate::progress_beside_output("messages replayed");
+    let verb = if flags.dry_run { "would be replayed" } else { "replayed" };
+    let stuck = moved.clone();
+    let stop = stop_on_signal_saying(move || {
+        format!("At least {} {verb}. Run it again for the rest", stuck.position())
+    })?;
     let access =
         if flags.dry_run { OpenOptions::new().browse() } else { OpenOptions::new().browse().input_shared() };
     let queue = connection.open(flags.queue.as_str(), &access)?;
@@ -43,7 +48,7 @@ pub(crate) fn run(mut connection: Connection, flags: &Flags) -> Result<(), BoxEr
     }
     counted.finish_and_clear();
 
-    let (moved, mut refused) = (crate::progress_beside_output("messages replayed"), 0);
+    let mut refused = 0;
     let mut replay = || -> Result<(), BoxError> {
         let (mut browsed, mut without_context) = (messages(&queue, chosen.clone()), HashSet::new());
         while waiting.values().any(|count| *count > 0) {
@@ -75,7 +80,6 @@ pub(crate) fn run(mut connection: Connection, flags: &Flags) -> Result<(), BoxEr
     let outcome = replay();
     moved.finish_and_clear();
     let left = refused + if outcome.is_err() { waiting.values().sum() } else { 0 };
-    let verb = if flags.dry_run { "would be replayed" } else { "replayed" };
     eprintln!("{} {verb}, {left} left", moved.position());
     outcome.map_err(|error| format!("{error}. Run it again for the rest"))?;
     match (left, flags.id) {

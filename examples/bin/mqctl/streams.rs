@@ -42,11 +42,11 @@ mod system {
     }
 
     /// A write to a pipe succeeds even if its reader is about to end without reading.
-    pub(crate) fn wait_until_read(output: &File, stop: &Cancel) -> io::Result<()> {
+    pub(crate) fn wait_until_read(output: &File) -> io::Result<()> {
         let mut pause = 20_000;
         while output.metadata()?.file_type().is_fifo() && rustix::io::ioctl_fionread(output)? > 0 {
             let has_ended = has_event(output, PollFlags::empty(), pause)?;
-            if (has_ended || stop.is_cancelled()) && rustix::io::ioctl_fionread(output)? > 0 {
+            if has_ended && rustix::io::ioctl_fionread(output)? > 0 {
                 return Err(io::ErrorKind::BrokenPipe.into());
             }
             pause = (pause * 2).min(LONGEST_NANOSECONDS);
@@ -75,7 +75,7 @@ mod system {
         Ok(())
     }
 
-    pub(crate) fn wait_until_read(_: &File, _: &Cancel) -> io::Result<()> {
+    pub(crate) fn wait_until_read(_: &File) -> io::Result<()> {
         Ok(())
     }
 }

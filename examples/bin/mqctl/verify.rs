@@ -1,13 +1,15 @@
 //! `mqctl verify`. Its messages have a correlation identifier of their own, and it gets no others.
 
 use std::collections::BTreeSet;
+use std::io::{self, Write};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use mqi::{
     BoxError, Cancel, ConnectOptions, Connection, ErrorKind, GetOptions, Limit, Message, MessageId,
     OpenOptions, Queue, RetryPolicy,
 };
-use mqi_samples::{seconds, stop_on_signal};
+use mqi_samples::{seconds, stop_on_signal_saying};
 
 #[derive(clap::Args)]
 pub(crate) struct Flags {
@@ -32,9 +34,14 @@ struct Tally {
 
 /// A message that takes this long has met an outage, even if the connection did not break.
 const SHORTEST_STALL: Duration = Duration::from_secs(1);
+const UNPOISONED: &str = "nothing panics while it holds the summary";
 
 pub(crate) fn run(options: &ConnectOptions, flags: &Flags) -> Result<(), BoxError> {
-    let (stop, sent) = (stop_on_signal()?, crate::progress("messages verified"));
+    let (sent, summary) =
+        (crate::progress("messages verified"), Arc::new(Mutex::new(Tally::default().summary(0, 0))));
+    let stuck = Arc::clone(&summary);
+    let stop =
+        stop_on_signal_saying(move || format!("Before this outage: {}", stuck.lock().expect(UNPOISONED)))?;
     // After a signal, the message in hand has a moment in which to come back.
     let (signalled, give_up) = (stop.clone(), Cancel::new());
     let options = options.clone().cancel_with(&give_up);
@@ -47,7 +54,9 @@ pub(crate) fn run(options: &ConnectOptions, flags: &Flags) -> Result<(), BoxErro
         options.retry(RetryPolicy::new().reconnect(Limit::Forever).wait_for_restart()).connect()?;
     let queue = connection.open(flags.queue.as_str(), &OpenOptions::new().input_shared().output())?;
     let own = MessageId::padded(format!("mqctl {:016x}", fastrand::u64(..)))?;
-    let say = |line: String| sent.suspend(|| println!("{} {line}", jiff::Zoned::now().strftime("%H:%M:%S")));
+    let say = |line: String| {
+        sent.suspend(|| writeln!(io::stdout(), "{} {line}", jiff::Zoned::now().strftime("%H:%M:%S")))
+    };
 
     let (mut tally, mut outages, mut reconnects, mut outcome) = (Tally::default(), 0, 0, Ok(()));
     for number in 0..flags.count.unwrap_or(u64::MAX) {
@@ -61,7 +70,7 @@ pub(crate) fn run(options: &ConnectOptions, flags: &Flags) -> Result<(), BoxErro
             let place = health.queue_manager.as_deref().unwrap_or("MQ");
             let end =
                 if outcome.is_ok() { format!("now on {place}") } else { "and it is not over".to_owned() };
-            say(format!("outage of {:.1} s, {end}", length.as_secs_f64()));
+            say(format!("outage of {:.1} s, {end}", length.as_secs_f64()))?;
         }
         if outcome.is_err() {
             // It may be on the queue still.
@@ -69,20 +78,24 @@ pub(crate) fn run(options: &ConnectOptions, flags: &Flags) -> Result<(), BoxErro
             break;
         }
         sent.inc(1);
+        *summary.lock().expect(UNPOISONED) = tally.summary(sent.position(), outages);
         if stop.wait(flags.interval) {
             break;
         }
     }
     sent.finish_and_clear();
-    let (lost, doubled) = (tally.owed.len(), tally.doubled);
-    println!("sent={} outages={outages} lost={lost} doubled={doubled}", sent.position());
-    if lost > 0 || doubled > 0 {
+    writeln!(io::stdout(), "{}", tally.summary(sent.position(), outages))?;
+    if !tally.owed.is_empty() || tally.doubled > 0 {
         return Err("messages were lost or doubled. After a move to another queue manager, look for them on the first".into());
     }
     outcome.map_err(|error| format!("the last message did not come back: {error}").into())
 }
 
 impl Tally {
+    fn summary(&self, sent: u64, outages: u64) -> String {
+        format!("sent={sent} outages={outages} lost={} doubled={}", self.owed.len(), self.doubled)
+    }
+
     fn put(
         &mut self,
         connection: &mut Connection,
