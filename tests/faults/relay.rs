@@ -162,6 +162,12 @@ fn a_row_that_commits_late_is_sent_and_one_that_could_not_be_marked_is_not_sent_
     eventually(|| health.snapshot().paused_since.is_some());
     assert_eq!(first.stop().unwrap_err().kind(), ErrorKind::TimedOut);
 
+    cluster.kill("QM1");
+    let waiting = cluster.connect_options().retry(brisk().connect(Limit::Forever));
+    let second = Relay::new(&waiting, Q3, "test").spawn(table.clone()).unwrap();
+    assert!(second.stop().unwrap_err().to_string().contains("before it could read its checkpoint"));
+    cluster.start("QM1");
+
     table.add(1, Q1, "first");
     table.cannot_mark.store(false, SeqCst);
     let _successor = Relay::new(&cluster.connect_options(), Q3, "test").spawn(table.clone()).unwrap();
@@ -181,8 +187,9 @@ fn refused_rows_are_reported_and_block_no_others() {
 
     eventually(|| table.len() == 31 && health.snapshot().set_aside == 31);
     assert_eq!((texts(&cluster, Q1), &table.refused.lock().unwrap()[..2]), (numbers(31..=60), &[0, 1][..]));
+    eventually(|| health.snapshot().paused_since.is_some());
     cluster.mqsc("ALTER QL(DEV.QUEUE.2) PUT(ENABLED)").unwrap();
-    eventually(|| table.len() == 1);
+    eventually(|| table.len() == 1 && health.snapshot().paused_since.is_none());
     assert_eq!(texts(&cluster, Q2), numbers(1..=30));
 }
 
@@ -285,6 +292,36 @@ fn a_cancelled_relay_marks_what_it_has_sent() {
 }
 
 #[test]
+fn a_relay_that_is_cancelled_at_any_moment_beside_a_rival_ends_well() {
+    struct Async(Table);
+    impl aio::Outbox for Async {
+        type Id = u32;
+
+        async fn fetch_unsent(&mut self, limit: usize) -> Result<Vec<OutboxRow<u32>>, BoxError> {
+            Outbox::fetch_unsent(&mut self.0, limit)
+        }
+
+        async fn mark_sent(&mut self, ids: &[u32]) -> Result<(), BoxError> {
+            Outbox::mark_sent(&mut self.0, ids)
+        }
+    }
+    let (cluster, table) =
+        (Cluster::builder().latency(Duration::from_millis(1)).build().unwrap(), Table::default());
+    (1..=2000).for_each(|id| table.add(id, Q1, id));
+    let options = cluster.connect_options();
+    let _rival = Relay::new(&options, Q3, "test").batch(1).spawn(table.clone()).unwrap();
+    let runtime = tokio::runtime::Runtime::new().unwrap();
+    for round_trips in (0..120).step_by(4) {
+        let relay = aio::Relay::new(&options, Q3, "test").batch(1).poll_interval(Duration::ZERO);
+        let (cancel, due) = (relay.canceller(), cluster.round_trips() + round_trips);
+        let running = runtime.spawn(relay.run(Async(table.clone())));
+        eventually(|| cluster.round_trips() >= due);
+        cancel.cancel();
+        runtime.block_on(running).unwrap().unwrap();
+    }
+}
+
+#[test]
 fn a_batch_shrinks_to_fit_the_checkpoints_queue() {
     let (cluster, table) = (single(), Table::default());
     cluster.mqsc("ALTER QL(DEV.QUEUE.3) MAXMSGL(60)").unwrap();
@@ -326,7 +363,7 @@ fn a_full_reply_queue_of_a_batch_handler_holds_up_no_other_requester() {
             conn.put_one(Q1, request.unwrap()).unwrap();
         }
         let service = Service::new(conn, Q1).unwrap().batch(20);
-        let stop = service.canceller();
+        let (stop, health) = (service.canceller(), service.health());
         std::thread::scope(|scope| {
             scope.spawn(|| {
                 service.serve_batches(|batch, tx| match is_together {
@@ -334,9 +371,9 @@ fn a_full_reply_queue_of_a_batch_handler_holds_up_no_other_requester() {
                     false => Ok(batch.iter().try_for_each(|request| tx.reply(request, "done").map(drop))?),
                 })
             });
-            eventually(|| cluster.depth("QM1", Q2) == 19);
+            eventually(|| cluster.depth("QM1", Q2) == 19 && health.snapshot().paused_since.is_some());
             cluster.mqsc("ALTER QL(DEV.QUEUE.3) MAXDEPTH(1)").unwrap();
-            eventually(|| cluster.depth("QM1", Q3) == 1);
+            eventually(|| cluster.depth("QM1", Q3) == 1 && health.snapshot().paused_since.is_none());
             stop.cancel();
         });
     });

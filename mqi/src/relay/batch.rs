@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::hold::Holds;
 use super::run::Trouble;
+use super::stop::Rows;
 use super::{Outbox, OutboxRow, Relay, keys};
 use crate::client::{Checkpoint, Connection, Transaction};
 use crate::produce::{LARGEST_BATCH, Outlets};
@@ -78,6 +79,10 @@ impl<'a> Batcher<'a> {
         Ok(Sent::TryAgain)
     }
 
+    pub(super) fn holds_a_destination(&self) -> bool {
+        self.holds.has_destination()
+    }
+
     fn fill<O: Outbox>(
         &mut self,
         tx: &mut Transaction<'_>,
@@ -137,9 +142,9 @@ impl<'a> Batcher<'a> {
         if batch.keys.is_empty() && batch.refusals.is_empty() {
             return Ok(Sent::Nothing);
         }
-        stop.note_unmarked_rows(true);
+        stop.note(Rows::Unmarked);
         if stop.shutdown.is_cancelled() {
-            stop.note_unmarked_rows(false);
+            stop.note(Rows::Marked);
             return Ok(Sent::Nothing);
         }
         let report = || {
@@ -155,7 +160,7 @@ impl<'a> Batcher<'a> {
         let outcome = checkpoint.commit_after(tx, std::mem::take(&mut batch.value), report);
         let may_have_committed =
             outcome.as_ref().err().is_none_or(|error| error.kind() == ErrorKind::OutcomeUnknown);
-        stop.note_unmarked_rows(may_have_committed && !batch.keys.is_empty());
+        stop.note(if may_have_committed && !batch.keys.is_empty() { Rows::Unmarked } else { Rows::Marked });
         outcome.map(|()| if batch.keys.is_empty() { Sent::Nothing } else { Sent::Batch })
     }
 }

@@ -34,6 +34,10 @@ impl Holds {
         self.destinations.retain(|_, until| *until > now);
     }
 
+    pub(super) fn has_destination(&self) -> bool {
+        !self.destinations.is_empty()
+    }
+
     pub(super) fn holds(&self, id: &str, destination: &Destination) -> bool {
         self.rows.contains_key(id) || self.destinations.contains_key(destination)
     }

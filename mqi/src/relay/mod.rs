@@ -148,11 +148,12 @@ impl Relay {
 
     /// Relays rows until it is cancelled, or the connection or the checkpoint fails for good.
     ///
-    /// It returns only when a call of `outbox` has. Where one can hang, use [`spawn`](Self::spawn).
+    /// It cannot return while a call of `outbox` hangs, or while a silent network holds a call to MQ. A program that
+    /// must exit on time uses [`spawn`](Self::spawn).
     ///
     /// # Errors
-    /// After a cancel, [`TimedOut`](crate::ErrorKind::TimedOut) if the grace ended with sent rows unmarked. Nothing is
-    /// lost or doubled by that, as long as the next run has the same checkpoint.
+    /// After a cancel, [`TimedOut`](crate::ErrorKind::TimedOut) if the grace ended with sent rows unmarked, or if the
+    /// checkpoint has never been read. Nothing is lost or doubled by that, as long as the next run has the same checkpoint.
     pub fn run(self, outbox: impl Outbox) -> Result<()> {
         let _watching = self.stop.watch(drop)?;
         run::relay(&self, outbox)

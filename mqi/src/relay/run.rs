@@ -4,6 +4,7 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, SystemTime};
 
 use super::batch::{Batcher, Sent};
+use super::stop::Rows;
 use super::{Outbox, Relay, keys};
 use crate::client::{Checkpoint, Connection};
 use crate::consume::{Desk, Post};
@@ -67,9 +68,8 @@ impl<O: Outbox> Shift<'_, O> {
         while !relay.stop.is_due() {
             let turn = self.turn(&mut checkpoint);
             self.desk.in_hand.store(0, Ordering::Relaxed);
-            let rest = turn.or_else(|trouble| self.endure(trouble))?;
             if !relay.stop.is_due() {
-                relay.stop.abort.wait(rest);
+                relay.stop.abort.wait(turn.or_else(|trouble| self.endure(trouble))?);
                 self.connection.core.ending().map_or(Ok(()), Err)?;
             }
         }
@@ -110,7 +110,9 @@ impl<O: Outbox> Shift<'_, O> {
         let checkpoint = match checkpoint {
             Some(opened) => opened,
             None => {
-                checkpoint.insert(health.timing(READING, || Checkpoint::open(self.connection, queue, name))?)
+                let opened = health.timing(READING, || Checkpoint::open(self.connection, queue, name))?;
+                stop.note(Rows::Unmarked);
+                checkpoint.insert(opened)
             }
         };
         self.catch_up(checkpoint)?;
@@ -131,11 +133,16 @@ impl<O: Outbox> Shift<'_, O> {
             Ok(Sent::TryAgain) | Err(_) => Stage::Read,
         };
         let passed = self.batcher.passed.min(MOST_PASSED);
+        let idle = (REST_PER_PASSED_ROW * passed as u32).max(*poll_interval);
         let rest = match sent? {
             Sent::TryAgain => return Ok(Duration::ZERO),
             Sent::Batch => self.catch_up(checkpoint).map(|()| Duration::ZERO)?,
-            Sent::Nothing if is_fetch_full && passed > passed_before => Duration::ZERO,
-            Sent::Nothing => (REST_PER_PASSED_ROW * passed as u32).max(*poll_interval),
+            Sent::Nothing if is_fetch_full && passed > passed_before => return Ok(Duration::ZERO),
+            Sent::Nothing if is_fetch_full || self.batcher.holds_a_destination() => {
+                health.board().failing_since.get_or_insert_with(SystemTime::now);
+                return Ok(idle);
+            }
+            Sent::Nothing => idle,
         };
         self.note_progress();
         Ok(rest)
@@ -157,12 +164,11 @@ impl<O: Outbox> Shift<'_, O> {
                 let problem = "does not list rows of this outbox; give each outbox a name of its own";
                 Error::new(ErrorKind::InvalidData, format_args!("the checkpoint {name} {problem}"))
             })?;
-            stop.note_unmarked_rows(true);
             health
                 .timing("mark_sent", || contain(|| self.outbox.mark_sent(&ids)))
                 .map_err(Trouble::Database)?;
         }
-        stop.note_unmarked_rows(false);
+        stop.note(Rows::Marked);
         self.stage = Stage::Send;
         Ok(())
     }
