@@ -45,11 +45,19 @@ fn messages_backouts_moves_and_outages_are_counted() {
     let running = running.unwrap();
     eventually(|| total("messaging_process_duration_count", "DEV.QUEUE.1") == 3.0);
     eventually(|| total("mqi_service_ready", "DEV.QUEUE.1") == 1.0);
-    running.stop().unwrap();
-    assert_eq!(total("mqi_service_ready", "DEV.QUEUE.1"), 0.0);
     assert_eq!(total("messaging_process_duration_count", "error_type"), 1.0);
-    assert_eq!(total("mqi_moved_messages", "DEV.QUEUE.1"), 1.0);
+    eventually(|| total("mqi_moved_messages", "DEV.QUEUE.1") == 1.0);
     assert_eq!(total("mqi_backouts", ""), 1.0);
+
+    let second = Service::with_options(&cluster.connect_options(), "DEV.QUEUE.1");
+    let second = second.spawn(|service| service.serve(|_| Ok(()))).unwrap();
+    eventually(|| total("mqi_service_ready", "DEV.QUEUE.1") == 2.0);
+    second.stop().unwrap();
+    assert_eq!(total("mqi_service_ready", "DEV.QUEUE.1"), 1.0);
+    cluster.mqsc("ALTER QL(DEV.QUEUE.1) GET(DISABLED)").unwrap();
+    eventually(|| total("mqi_service_paused", "DEV.QUEUE.1") == 1.0);
+    running.stop().unwrap();
+    assert_eq!(["mqi_service_ready", "mqi_service_paused"].map(|name| total(name, "DEV.QUEUE.1")), [0.0; 2]);
 
     eventually(|| total("mqi_connections", "\"connected") == 1.0);
     cluster.kill("QM1");

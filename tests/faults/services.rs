@@ -417,3 +417,35 @@ fn an_inhibited_queue_shows_as_a_pause_and_an_outage_as_the_last_error() {
     cluster.kill("QM1");
     eventually(|| health.snapshot().last_error.unwrap().contains("2538"));
 }
+
+/// Each third request has a full reply queue of its own. Gives the texts of the others.
+fn feed_with_full_reply_queues(cluster: &Cluster, count: usize) -> Vec<String> {
+    let request = |number: usize| {
+        let mut reply_queue = Q2.to_owned();
+        if number.is_multiple_of(3) {
+            reply_queue = format!("FULL.{number}");
+            cluster.mqsc(&format!("DEF QL({reply_queue}) MAXDEPTH(0)")).unwrap();
+        }
+        persistent(&number.to_string()).with_reply_to(reply_queue).unwrap()
+    };
+    feed(&cluster.connect_options(), Q1, (0..count).map(request));
+    cluster.set_latency(Duration::from_millis(1));
+    (0..count).filter(|number| !number.is_multiple_of(3)).map(|number| number.to_string()).collect()
+}
+
+#[test]
+fn many_full_reply_queues_take_a_small_share_of_the_work() {
+    side_by_side([(1, 8), (20, 20)], |(batch, round_trips_each)| {
+        let cluster = single();
+        let (good, before) = (feed_with_full_reply_queues(&cluster, 180), cluster.round_trips());
+        let echo = |batch: &[Message], tx: &mut Transaction<'_>| {
+            Ok(tx.reply_all(batch.iter().map(|request| (request, request.body())))?)
+        };
+        let _running =
+            service(&cluster).batch(batch).spawn(move |service| service.serve_batches(echo)).unwrap();
+        eventually(|| cluster.depth("QM1", Q2) == good.len());
+        let round_trips = cluster.round_trips() - before;
+        assert!(round_trips < 180 * round_trips_each, "{round_trips}");
+        assert_eq!(texts(&cluster, Q2), good);
+    });
+}

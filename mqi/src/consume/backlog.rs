@@ -209,6 +209,11 @@ impl Backlog {
         self.holders().contains_key(&Lane::All)
     }
 
+    pub(super) fn reply_queues_held_beside(&self, own: Lane) -> u32 {
+        self.holders().into_keys().filter(|lane| matches!(lane, Lane::Replies(_)) && *lane != own).count()
+            as u32
+    }
+
     /// Whether a message that a reader has come across must stay where it is. Its descriptor is enough.
     pub(super) fn keeps_back(&mut self, message: &Message, key: Option<u64>) -> bool {
         let identity = Identity::of(message);

@@ -13,7 +13,7 @@ use super::settle::is_refusal;
 use super::step::Step;
 use super::worker::{Handle, Worker};
 use crate::client::{Connection, Queue, Wait};
-use crate::types::metrics::Counts;
+use crate::types::metrics::{Counts, Standing};
 use crate::types::{
     Backoff, Cancel, ConnectOptions, Error, ErrorKind, OpenOptions, Reason, Result, SLICE, lock, no_thread,
     trace,
@@ -96,7 +96,8 @@ enum Work {
 impl<H: Handle, F: Fn() -> H + Sync> Crew<'_, F> {
     /// Returns when the service is cancelled.
     fn start(&self, origin: Origin, mut hire: impl FnMut(Work)) {
-        let workers = self.settings.workers;
+        let (workers, mut standing) =
+            (self.settings.workers, Counts::of(self.settings.queue.queue()).standing());
         let mut join = |members: &[ConnectOptions], first: usize| {
             lock(&self.refusals).extend((first..members.len()).map(|index| (index, false)));
             for (index, member) in members.iter().enumerate().skip(first) {
@@ -125,22 +126,21 @@ impl<H: Handle, F: Fn() -> H + Sync> Crew<'_, F> {
                         Err(error) => self.settings.rules.tell(Step::Interrupted { error: &error }),
                     }
                     join(&members, known);
-                    if self.keep_watch(REREAD_TABLE) {
+                    if self.keep_watch(&mut standing, REREAD_TABLE) {
                         break;
                     }
                 }
             }
         }
-        self.keep_watch(Duration::MAX);
+        self.keep_watch(&mut standing, Duration::MAX);
     }
 
     /// Keeps the metrics of the service's health up to date. Returns whether the service is cancelled.
-    fn keep_watch(&self, duration: Duration) -> bool {
-        let Settings { queue, rules, .. } = self.settings;
-        let (counts, began) = (Counts::of(queue.queue()), Instant::now());
+    fn keep_watch(&self, standing: &mut Standing, duration: Duration) -> bool {
+        let (rules, began) = (&self.settings.rules, Instant::now());
         loop {
             let (is_cancelled, health) = (rules.shutdown().is_cancelled(), rules.health.snapshot());
-            counts.standing(health.is_ready, health.paused_since.is_some(), health.set_aside);
+            standing.show(health.is_ready, health.paused_since.is_some(), health.set_aside);
             if is_cancelled || began.elapsed() >= duration {
                 return is_cancelled;
             }

@@ -56,8 +56,8 @@ pub struct ServiceHealth {
     pub is_ready: bool,
     /// Each worker.
     pub workers: Vec<WorkerHealth>,
-    /// Since when failures have held the work up: those of the handler, or MQ's refusals, as of an inhibited queue. For a
-    /// relay, also a call that is stuck.
+    /// Since when failures have held all work up: those of the handler, or MQ's refusals, as of a full or inhibited
+    /// queue. For a relay, also a call that is stuck.
     pub paused_since: Option<SystemTime>,
     /// The messages in hand.
     pub in_flight: usize,
@@ -142,7 +142,7 @@ impl HealthHandle {
         let board = self.board();
         let workers: Vec<_> = board.desks.iter().map(|desk| desk.health()).collect();
         let is_connected = |worker: &WorkerHealth| worker.connection.as_ref().is_some_and(Health::is_ready);
-        let set_aside = board.history.set_aside();
+        let is_running = !self.shutdown.is_cancelled();
         let stuck = board.step.filter(|(_, since)| since.elapsed().is_ok_and(|taken| taken > LONGEST_STEP));
         let stalled_since = board.failing_since.or(stuck.map(|(_, since)| since));
         let mut connections = workers.iter().filter_map(|worker| worker.connection.as_ref());
@@ -150,11 +150,11 @@ impl HealthHandle {
             .find(|health| health.state == State::Reconnecting)
             .and_then(|health| health.last_error.clone());
         ServiceHealth {
-            is_ready: !self.shutdown.is_cancelled() && workers.iter().any(is_connected),
+            is_ready: is_running && workers.iter().any(is_connected),
             workers,
-            paused_since: board.history.pace.paused_since().filter(|_| set_aside > 0).or(stalled_since),
+            paused_since: board.history.paused_since().or(stalled_since).filter(|_| is_running),
             in_flight: board.desks.iter().map(|desk| desk.in_hand.load(Ordering::Relaxed)).sum(),
-            set_aside: set_aside + board.held_back,
+            set_aside: board.history.set_aside() + board.held_back,
             moved: board.moved,
             last_error: stuck
                 .map(|(step, _)| format!("{step} has taken more than {LONGEST_STEP:?}"))

@@ -1,7 +1,7 @@
 //! The memory of a service, which all its workers share. It gives the decision its facts, and notes the result.
 
 use std::collections::HashMap;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use super::backlog::{Aside, Backlog, Identity, Lane, Record};
 use super::decision::{Action, Facts, Outcome, decide};
@@ -14,8 +14,10 @@ pub(super) const BETWEEN_TRIES: Duration = Duration::from_millis(400);
 const POSTPONED: Backoff =
     Backoff::Exponential { first: Duration::from_millis(20), cap: Duration::from_secs(2) };
 const OUT_OF_TRIES: Backoff = Backoff::Exponential { first: BETWEEN_TRIES, cap: Duration::from_secs(5) };
-const IMMOVABLE: Backoff =
-    Backoff::Exponential { first: Duration::from_secs(2), cap: Duration::from_secs(60) };
+const IMMOVABLE: Backoff = Backoff::Exponential { first: Duration::from_secs(2), cap: LONGEST_DELAY };
+/// While several reply queues refuse, trying them again takes about one part in this many of a worker's time.
+const REFUSED_REPLIES_SHARE: u32 = 20;
+const LONGEST_DELAY: Duration = Duration::from_secs(60);
 /// Long enough for the reader that condemned a message to move it.
 const BEING_MOVED: Duration = Duration::from_secs(1);
 
@@ -26,6 +28,8 @@ pub(super) type Place = u64;
 pub(super) struct History {
     pub(super) backlogs: HashMap<Place, Backlog>,
     pub(super) pace: Pace,
+    /// When a reply queue first refused a reply, if nothing has been committed since.
+    replies_refused_since: Option<SystemTime>,
 }
 
 impl Record {
@@ -71,6 +75,10 @@ impl History {
         self.backlogs.values().map(|backlog| backlog.set_aside().count()).sum()
     }
 
+    pub(super) fn paused_since(&self) -> Option<SystemTime> {
+        self.pace.paused_since().or(self.replies_refused_since).filter(|_| self.set_aside() > 0)
+    }
+
     /// While the service is slowed down, when it may take its next message.
     pub(super) fn next_probe(&self) -> Option<Instant> {
         self.pace.next_probe().filter(|_| self.set_aside() > 0)
@@ -80,6 +88,7 @@ impl History {
     pub(super) fn forget(&mut self, place: impl FnOnce() -> Place, job: &Job) {
         let backlog = if self.backlogs.is_empty() { None } else { self.backlogs.get_mut(&place()) };
         let record = backlog.and_then(|backlog| backlog.remove(&job.message));
+        self.replies_refused_since = None;
         if job.succeeded {
             self.pace.note_success(job.taken, record.and_then(|record| record.cohort).as_deref());
         }
@@ -101,8 +110,15 @@ impl History {
         if outcome == Outcome::Failed {
             record.count_failure(&job.message, threshold, pace);
         }
-        if outcome == Outcome::TryLater && job.lane.is_none() {
-            pace.note_failure(Identity::of(&job.message), true);
+        let mut least_delay = Duration::ZERO;
+        match (outcome, job.lane) {
+            (Outcome::TryLater, None) => drop(pace.note_failure(Identity::of(&job.message), true)),
+            (Outcome::TryLater, Some(lane)) => {
+                self.replies_refused_since.get_or_insert_with(SystemTime::now);
+                let one_try_each = job.taken.elapsed().saturating_mul(backlog.reply_queues_held_beside(lane));
+                least_delay = one_try_each.saturating_mul(REFUSED_REPLIES_SHARE).min(LONGEST_DELAY);
+            }
+            _ => {}
         }
         let is_calm = pace.next_probe().is_none() && backlog.set_aside().next().is_none();
         let facts = Facts {
@@ -127,14 +143,16 @@ impl History {
                 Some(aside) if aside.is_claimed => after(Duration::ZERO, aside.holds),
                 // Others of its key may be set aside, and would come first.
                 None if own_key.is_some() => after(Duration::ZERO, own_key),
+                // To find it by browsing would mean passing all those again.
+                None if action == Action::Halve && backlog.set_aside().next().is_some() => {
+                    after(Duration::ZERO, followers)
+                }
                 aside => aside,
             },
             Action::RetryInPlace => None,
             Action::Commit => after(Duration::ZERO, followers),
-            Action::Postpone if record.aside.is_none() && record.delays == 0 => {
-                after(Duration::ZERO, followers)
-            }
-            Action::Postpone => after(record.delay(POSTPONED), followers),
+            Action::Postpone if record.aside.is_none() && record.delays == 0 => after(least_delay, followers),
+            Action::Postpone => after(record.delay(POSTPONED).max(least_delay), followers),
             Action::SetAside if record.tries < threshold => after(BETWEEN_TRIES, own_key),
             Action::SetAside => after(record.delay(OUT_OF_TRIES), own_key),
             Action::Move => after(BEING_MOVED, own_key),

@@ -4,7 +4,7 @@
 #[cfg_attr(not(feature = "metrics"), path = "off.rs")]
 mod counts;
 
-pub(crate) use counts::{Counts, backed_out};
+pub(crate) use counts::{Counts, Standing, backed_out};
 
 /// There can be any number of topics, so they share one name.
 pub(crate) const TOPIC: &str = "(topic)";

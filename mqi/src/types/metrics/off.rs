@@ -17,7 +17,15 @@ impl Counts {
 
     pub(crate) fn moved(&self) {}
 
-    pub(crate) fn standing(&self, _: bool, _: bool, _: usize) {}
+    pub(crate) fn standing(self) -> Standing {
+        Standing
+    }
+}
+
+pub(crate) struct Standing;
+
+impl Standing {
+    pub(crate) fn show(&mut self, _: bool, _: bool, _: usize) {}
 }
 
 pub(crate) fn backed_out() {}

@@ -60,15 +60,34 @@ impl Counts {
         counter!("mqi.moved.messages", self.labels("move", None))
     }
 
-    /// A service's health.
-    pub(crate) fn standing(&self, is_ready: bool, is_paused: bool, set_aside: usize) {
-        let gauge = |name: &'static str| gauge!(name, "messaging.destination.name" => self.name.clone());
-        gauge("mqi.service.ready").set(u8::from(is_ready));
-        gauge("mqi.service.paused").set(u8::from(is_paused));
-        gauge("mqi.service.set_aside").set(set_aside as f64);
+    pub(crate) fn standing(self) -> Standing {
         // An alert on a rise would miss the first event of a counter that was not there.
         self.moves().increment(0);
         counter!(BACKOUTS).increment(0);
+        Standing { name: self.name, shown: [0.0; 3] }
+    }
+}
+
+/// One service's share of the gauges of its queue, which it gives up when it ends.
+pub(crate) struct Standing {
+    name: String,
+    shown: [f64; 3],
+}
+
+impl Standing {
+    pub(crate) fn show(&mut self, is_ready: bool, is_paused: bool, set_aside: usize) {
+        let values = [is_ready.into(), is_paused.into(), set_aside as f64];
+        let names = ["mqi.service.ready", "mqi.service.paused", "mqi.service.set_aside"];
+        for ((name, value), shown) in names.into_iter().zip(values).zip(&mut self.shown) {
+            gauge!(name, "messaging.destination.name" => self.name.clone())
+                .increment(value - std::mem::replace(shown, value));
+        }
+    }
+}
+
+impl Drop for Standing {
+    fn drop(&mut self) {
+        self.show(false, false, 0);
     }
 }
 
