@@ -40,6 +40,11 @@ impl<'a> Parameters<'a> {
     fn of(list: &'a [Parameter]) -> Result<Self, String> {
         let mut map = BTreeMap::new();
         for Parameter { keyword, values } in list {
+            if values.is_some()
+                && ["REPLACE", "NOREPLACE", "PURGE", "NOPURGE", "FORCE"].contains(&in_full(keyword))
+            {
+                return Err(format!("{keyword} takes no value"));
+            }
             let opposite = keyword.strip_prefix("NO").map_or(format!("NO{keyword}"), str::to_owned);
             if map.insert(in_full(keyword), values.as_deref()).is_some() || map.contains_key(&*opposite) {
                 return Err(format!("{keyword} is given twice"));

@@ -3,7 +3,7 @@
 use winnow::Parser;
 use winnow::combinator::{alt, cut_err, delimited, eof, opt, preceded, repeat, terminated};
 use winnow::error::{ModalResult, StrContext};
-use winnow::token::{none_of, take_while};
+use winnow::token::{none_of, rest, take_while};
 
 /// A keyword in upper case, and what stands in its parentheses.
 pub(super) struct Parameter {
@@ -27,14 +27,13 @@ pub(crate) fn parse(script: &str) -> Result<Vec<Command>, (usize, String)> {
                 _ => "",
             });
             // What comes after the fault may be a password, so only the keyword before it is shown.
-            let before = text[..error.offset()].rsplit_once('(').map_or("", |(before, _)| before);
-            let keyword = before.split_whitespace().last().map(|keyword| format!(" near {keyword}"));
+            let unquoted: String = text[..error.offset()].split('\'').step_by(2).collect();
+            let before = unquoted.rsplit_once('(').map_or("", |(before, _)| before);
+            let keyword = before.split_whitespace().last().and_then(|word| word.split('(').next());
+            let keyword = keyword.map(|keyword| format!(" near {keyword}"));
             (line, format!("expected {expected}{}", keyword.unwrap_or_default()))
         })?;
         for parameters in found.into_iter().filter(|parameters| !parameters.is_empty()) {
-            if parameters[0].keyword.starts_with('*') {
-                break;
-            }
             if ["END", "EXIT", "QUIT"].contains(&parameters[0].keyword.as_str()) {
                 return Ok(commands);
             }
@@ -90,7 +89,8 @@ fn parameter(input: &mut &str) -> ModalResult<Parameter> {
 }
 
 fn statements(input: &mut &str) -> ModalResult<Vec<Vec<Parameter>>> {
-    let statement = || preceded(gap, repeat(0.., terminated(parameter, gap)));
+    let comment = || ('*', rest).map(|_| Vec::new());
+    let statement = || preceded(gap, alt((comment(), repeat(0.., terminated(parameter, gap)))));
     let (mut ended, last): (Vec<_>, _) =
         (repeat(0.., terminated(statement(), ';')), terminated(statement(), eof)).parse_next(input)?;
     ended.push(last);

@@ -19,7 +19,7 @@ fn a_script_is_read_as_runmqsc_reads_it() {
     let cluster = Cluster::single().unwrap();
     let script = "\u{feff}* it's a comment +\r\n\r\ndef ql(orders) +\r\n* inside\r\n   descr('it''s; -\r\n two') noshare,\
                   defpsist(yes) ; DEF QL ('copy') LIKE(ORDERS) maxdepth( 7 )\r\n\
-                  DEFINE QLOCAL(DEV.QUEUE.1) TRIGGER\nSTART LISTENER(L)\nalt ql(orders) bothresh(3)\nend\nnonsense";
+                  DEFINE QLOCAL(DEV.QUEUE.1) TRIGGER\nSTART LISTENER(L)\nalt ql(orders) bothresh(3);* it's done\nend\nnonsense";
     let skipped = cluster.mqsc(script).unwrap();
     assert_eq!(Vec::from_iter(skipped.iter().map(|skipped| skipped.line)), [7, 8], "{skipped:?}");
 
@@ -44,6 +44,8 @@ fn a_fault_names_its_line_and_changes_nothing() {
         ("DEFINE QLOCAL(B) SHARE NOSHARE", "twice"),
         ("DEFINE QLOCAL(B) CLUSTER('+AUTOCL+')", "CLUSTER takes a name"),
         ("DEFINE QLOCAL(B) DESCR('open", "closing quote"),
+        ("DEFINE AUTHINFO(B) LDAPPWD('S3CRET(x)", "closing quote near LDAPPWD"),
+        ("DEFINE QLOCAL(NEW) REPLACE(NO)", "takes no value"),
         ("DEFINE QLOCAL(B) LIKE(C)", "LIKE"),
         ("DEFINE CHANNEL(C)", "CHLTYPE"),
         ("DEFINE SUB(S) TOPICSTR('a') DEST(C)", "DEST"),
@@ -57,6 +59,7 @@ fn a_fault_names_its_line_and_changes_nothing() {
         let error =
             cluster.mqsc(&format!("DEFINE QLOCAL(NEW)\nALTER QMGR MAXUMSGS(1)\n{command}")).unwrap_err();
         assert!(error.line == 3 && error.problem.contains(problem), "{command}: {error}");
+        assert!(!error.problem.contains("S3CRET"), "{error}");
     }
     assert!(!cluster.queues("QM1").contains(&"NEW".to_owned()));
     assert_eq!(inquire(&cluster, MQCMD_INQUIRE_Q_MGR, None).int(MQIA_MAX_UNCOMMITTED_MSGS), Some(10_000));
