@@ -180,3 +180,24 @@ fn a_message_that_the_first_release_moved_gives_its_original_back() {
     assert_eq!((&*moved.original.text().unwrap(), moved.original.properties().len()), ("poison", 1));
     assert_eq!(moved.original.into_moved().unwrap_err().kind(), ErrorKind::InvalidData);
 }
+
+#[test]
+fn a_message_that_mq_converts_behind_a_header_is_moved_as_it_is_stored() {
+    use mqi::headers::{DeadLetterHeader, Header, Rfh2};
+
+    let text = || Message::from_text_in(Ccsid(37), "Grüße").unwrap();
+    let headers: [Header; 2] = [
+        DeadLetterHeader::new(Reason::Q_FULL, "A", "QM1", text().layout()).into(),
+        Rfh2::new(text().layout()).with_folder("<app><a>1</a></app>").into(),
+    ];
+    side_by_side(headers, |header| {
+        let cluster = single();
+        ask(&cluster, text().with_header(header).unwrap().persistent());
+        let stored = cluster.messages("QM1", Q1).remove(0).body;
+        let service = Service::with_options(&cluster.connect_options(), Q1);
+        let reject = |_: &Message| Err::<(), _>(Failure::reject("no").into());
+        let _running = service.spawn(move |service| service.serve(reject)).unwrap();
+        cluster.wait_until(|_| cluster.depth("QM1", DEAD_LETTERS) == 1);
+        assert!(cluster.messages("QM1", DEAD_LETTERS)[0].body.ends_with(&stored));
+    });
+}

@@ -13,7 +13,9 @@ use super::quarantine;
 use super::reader::Reader;
 use super::step::Step;
 use crate::client::{Queue, Transaction};
-use crate::types::{Error, ErrorKind, Feedback, GetOptions, Message, OpenOptions, Report, Result};
+use crate::types::{
+    Error, ErrorKind, Feedback, Format, GetOptions, Layout, Message, OpenOptions, Report, Result, Warning,
+};
 
 /// A backout hands the message to any program that is waiting, which may keep it for a try.
 const WAIT_FOR_RIVAL: Duration = Duration::from_millis(600);
@@ -214,7 +216,9 @@ fn get_again(
 ) -> Result<Option<Message>> {
     let same = options.as_stored().with_wait(wait).same_as(message.id(), message.correlation_id());
     let again = tx.get(queue, same)?.filter(|again| {
-        let can_compare = options.gives_as_stored() && again.layout() == message.layout();
+        let can_compare = options.gives_as_stored()
+            && !matches!(message.warning(), Some(Warning::Truncated { .. }))
+            && layouts(again).is_some_and(|stored| Some(stored) == layouts(message));
         Identity::of_descriptor(again) == Identity::of_descriptor(message)
             && again.backout_count() >= message.backout_count().max(1)
             && (!can_compare || again.body() == message.body())
@@ -223,4 +227,15 @@ fn get_again(
         tx.start_over();
     }
     Ok(again)
+}
+
+/// The layout of each header and of the data, which shows whether MQ has converted any. Gives `None` if the data is in
+/// one of MQ's own formats that can hide more.
+fn layouts(message: &Message) -> Option<Vec<Layout>> {
+    let (mut headers, mut layouts) = (message.headers(), vec![message.layout()]);
+    while let Some(Ok(_)) = headers.next() {
+        layouts.push(headers.remaining().0);
+    }
+    let format = headers.remaining().0.format;
+    (format == Format::STRING || !format.to_bytes().starts_with(b"MQ")).then_some(layouts)
 }
