@@ -46,16 +46,19 @@ fn what_is_missing_is_named() {
         ("MQ_PASSWORD", "MQ_USER"),
         ("MQ_TLS_CYPHER", "MQ_TLS_CYPHER"),
         ("MQ_TLS", "true"),
+        ("mq_tls", "upper case"),
+        ("\u{feff}MQ_TLS", "feff"),
     ] {
         let error = ConnectOptions::from_variables([(name, "x")]).unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");
     }
     let cluster = single();
+    let absent = std::env::temp_dir().join("absent-password");
     let refused = Tls::new().key_repository("/absent/key");
     for (options, cause) in [
         (cluster.connect_options().user("app", ""), "app has no password"),
-        (cluster.connect_options().password_file("app", "/absent/password"), "/absent/password"),
-        (cluster.connect_options().password_file("app", "s3cr3t"), "from a relative path that is not there:"),
+        (cluster.connect_options().password_file("app", absent), "absent-password"),
+        (cluster.connect_options().password_file("app", "s3cr3t"), "from a path that is not there:"),
         (cluster.connect_options().ccdt_url("file:///absent/ccdt.json"), "/absent/ccdt.json is not there"),
         (by_hosts(&cluster, &["QM1"]).tls(refused), "/absent/key is not there"),
     ] {
@@ -73,4 +76,20 @@ fn a_reconnect_says_why_its_attempts_fail() {
     drop(file);
     cluster.cut_connections("QM1");
     await_event(&events, |event| event.to_string().contains("cannot read a secret").then_some(()));
+}
+
+#[test]
+fn a_secret_that_is_typed_in_the_wrong_place_is_not_shown() {
+    for variables in [
+        &[("MQ_HOSTS", "app:S3CRET@mq.invalid"), ("MQ_CHANNEL", CHANNEL)][..],
+        &[("MQ_HOSTS", "mq.invalid?password=S3CRET"), ("MQ_CHANNEL", CHANNEL)],
+        &[("MQ_CCDT_URL", "absent/ccdt.json?sig=S3CRET")],
+        &[("MQ_CCDT_URL", "absent"), ("MQ_TLS_KEY_REPOSITORY_PASSWORD_FILE", "S3CRET")],
+        &[("MQ_CCDT_URL", "absent"), ("MQ_USER", "app"), ("MQ_PASSWORD_FILE", "/S3CRET+b/64==")],
+    ] {
+        let options =
+            ConnectOptions::from_variables(variables.iter().copied()).unwrap().library(mqi_stub::library());
+        let shown = format!("{options:?} {:?} {:?}", options.explain(), options.connect().unwrap_err());
+        assert!(!shown.contains("S3CRET"), "{shown}");
+    }
 }

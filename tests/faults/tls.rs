@@ -80,3 +80,24 @@ fn a_channel_from_the_environment_is_checked_too() {
         assert!(printed.contains("1 passed"), "{cause}: {printed}");
     }
 }
+
+#[test]
+fn mq_does_not_reconnect_through_a_table_that_has_lost_its_cipher() {
+    const IS_CHILD: &str = "MQI_TEST_OWN_PROCESS";
+    // A TLS connection sets the key repository for its whole process.
+    if std::env::var_os(IS_CHILD).is_none() {
+        let mut this_test = Command::new(std::env::current_exe().unwrap());
+        this_test.args(["--exact", "tls::mq_does_not_reconnect_through_a_table_that_has_lost_its_cipher"]);
+        let printed = String::from_utf8(this_test.env(IS_CHILD, "1").output().unwrap().stdout).unwrap();
+        return assert!(printed.contains("1 passed"), "{printed}");
+    }
+    let cluster = Cluster::uniform(1).unwrap();
+    let in_clear = std::fs::read(cluster.ccdt_path()).unwrap();
+    add_ciphers(&cluster, |_| true);
+    let conn = cluster.connect_options().tls(Tls::new()).connect().unwrap();
+    std::fs::write(cluster.ccdt_path(), in_clear).unwrap();
+    cluster.cut_connections("QMGR1");
+    cluster
+        .wait_until(|_| conn.health().last_error.is_some_and(|error| error.to_string().contains("in clear")));
+    assert_eq!(cluster.status().connections().count(), 0);
+}

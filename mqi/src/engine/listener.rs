@@ -41,6 +41,13 @@ impl Core {
 
     fn hear(&self, link: Link, link_number: u64, reason: Reason, delay: &mut MQLONG) {
         let report = |input| self.update(|status| status.report(link_number, input));
+        // MQ reads the table again, which can change even during the delay. This crate's own attempt says what is wrong.
+        if matches!(reason.0, MQRC_RECONNECTING | MQRC_RECONNECTED)
+            && matches!(self.options.why_tls_is_off(), Ok(Some(_)))
+        {
+            *delay = MQRD_NO_RECONNECT;
+            return report(Input::Lost(Error::call(Verb::MQCB, Reason::CONNECTION_BROKEN)));
+        }
         if reason.0 == MQRC_RECONNECTING {
             let retry = proposed_retry(link, *delay);
             let wait = self

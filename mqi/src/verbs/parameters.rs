@@ -44,7 +44,7 @@ impl ConnectOptions {
         };
         let targets = match &self.hosts {
             Some(list) => {
-                let hosts = parse_hosts(list, self.tls.is_some())?;
+                let hosts = parse_hosts(&list.0, self.tls.is_some())?;
                 // MQ's own reconnection can only fail over within the list that it connected with.
                 match self.reconnect_option(fixed) {
                     MQCNO_RECONNECT | MQCNO_RECONNECT_Q_MGR => vec![Some(hosts.join(","))],

@@ -30,28 +30,35 @@ pub(super) enum Source {
 }
 
 impl ConnectOptions {
-    /// Refuses TLS settings that the channel would ignore. Only a cipher in its definition turns TLS on.
+    /// Refuses TLS settings that the channel would ignore.
     pub(crate) fn check_tls_is_on(&self) -> Result<()> {
+        self.why_tls_is_off()?.map_or(Ok(()), |problem| {
+            Err(Error::invalid(format_args!(
+                "TLS is asked for, but the connection would be in clear: {problem}"
+            )))
+        })
+    }
+
+    /// Gives `None` if TLS is on, or is not asked for. Only a cipher in the channel's definition turns it on.
+    pub(crate) fn why_tls_is_off(&self) -> Result<Option<String>> {
         if self.tls.is_none() || self.hosts.is_some() {
-            return Ok(());
+            return Ok(None);
         }
         let ini = client_ini();
-        let problem = match self.source(&ini)? {
+        Ok(match self.source(&ini)? {
             Source::Server(setting) => {
-                format!("{setting} gives the channel, and cannot hold a cipher; use hosts, or a CCDT")
+                Some(format!("{setting} gives the channel, and cannot hold a cipher; use hosts, or a CCDT"))
             }
             Source::Table(table) => {
-                match self.reachable(&table, &ini).find(|entry| entry.cipher.is_empty()) {
-                    Some(entry) => format!(
+                self.reachable(&table, &ini).find(|entry| entry.cipher.is_empty()).map(|entry| {
+                    format!(
                         "the CCDT's channel {} for {:?} has no transmissionSecurity.cipherSpecification",
                         entry.name, entry.queue_manager
-                    ),
-                    None => return Ok(()),
-                }
+                    )
+                })
             }
-            Source::Unreadable => return Ok(()),
-        };
-        Err(Error::invalid(format_args!("TLS is asked for, but the connection would be in clear: {problem}")))
+            Source::Unreadable => None,
+        })
     }
 
     /// What `mqclient.ini` or a readable table says of MQ's own reconnection: `no`, `yes`, `qmgr` or `disabled`.
@@ -152,7 +159,7 @@ impl ConnectOptions {
             }
         };
         let all = [
-            self.hosts.clone().map(Setting::Hosts),
+            self.hosts.clone().map(|list| Setting::Hosts(list.0)),
             self.ccdt_url.as_ref().map(|url| table("the options", url.expose())),
             variable("MQSERVER").map(|channel| Setting::Server("MQSERVER", channel)),
             channels_setting(ini, "ServerConnectionParms")

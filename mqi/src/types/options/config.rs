@@ -74,7 +74,7 @@ impl Serialize for ConnectOptions {
         };
         let config = Config {
             queue_manager: options.queue_manager,
-            hosts: options.hosts.map(Hosts::Text),
+            hosts: options.hosts.map(|list| Hosts::Text(list.0)),
             channel: options.channel,
             ccdt_url: options.ccdt_url,
             application_name: options.application_name,
@@ -134,7 +134,7 @@ impl<'de> Deserialize<'de> for ConnectOptions {
         });
         Ok(Self {
             queue_manager: config.queue_manager,
-            hosts,
+            hosts: hosts.map(super::HostList),
             channel: config.channel,
             ccdt_url: config.ccdt_url,
             application_name: config.application_name,

@@ -31,12 +31,20 @@ impl Secret {
     }
 }
 
-/// The secret itself may have been given in place of its file.
+/// The secret itself may have been given in place of its file, and one in Base64 can start with a slash.
 fn shown(path: &Path) -> String {
-    if path.has_root() || path.exists() {
-        path.display().to_string()
-    } else {
-        "a relative path that is not there".to_owned()
+    let has_known_start = path.ancestors().any(|part| part.file_name().is_some() && part.exists());
+    if has_known_start { path.display().to_string() } else { "a path that is not there".to_owned() }
+}
+
+/// The path of a file that holds a secret.
+#[derive(Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(transparent))]
+pub(crate) struct SecretFile(pub(crate) PathBuf);
+
+impl fmt::Debug for SecretFile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&shown(&self.0))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{ConnectOptions, Tls};
+use super::{ConnectOptions, HostList, Tls};
 use crate::types::{Error, Result};
 
 const TLS_PREFIX: &str = "MQ_TLS";
@@ -27,7 +27,10 @@ impl ConnectOptions {
     pub fn from_env() -> Result<Self> {
         let mut variables = Vec::new();
         for (name, value) in std::env::vars_os() {
-            let Some(name) = name.to_str().filter(|name| name.starts_with("MQ_")) else { continue };
+            let Some(name) = name.to_str().filter(|name| name.starts_with("MQ_") || looks_like_tls(name))
+            else {
+                continue;
+            };
             let value =
                 value.into_string().map_err(|_| Error::invalid(format_args!("{name} is not UTF-8")))?;
             variables.push((name.to_owned(), value));
@@ -51,7 +54,7 @@ impl ConnectOptions {
         let mut take = |name| variables.remove(name);
         let options = Self {
             queue_manager: take("MQ_QUEUE_MANAGER").unwrap_or_default(),
-            hosts: take("MQ_HOSTS"),
+            hosts: take("MQ_HOSTS").map(HostList),
             channel: take("MQ_CHANNEL"),
             ccdt_url: take("MQ_CCDT_URL").map(Into::into),
             application_name: take("MQ_APPLICATION_NAME"),
@@ -74,23 +77,26 @@ impl ConnectOptions {
     }
 }
 
+fn looks_like_tls(name: &str) -> bool {
+    name.trim_start_matches(['\u{feff}', ' ', '\t']).to_ascii_uppercase().starts_with(TLS_PREFIX)
+}
+
 /// A misspelt variable is refused, since the connection would otherwise be in clear.
 fn tls_from(variables: &mut BTreeMap<String, String>) -> Result<Option<Tls>> {
     let switch = variables.remove(TLS_PREFIX).map(|value| value.trim().to_lowercase());
     let mut tls = None;
-    for (name, value) in variables.iter() {
-        let Some(setting) = name.strip_prefix(TLS_PREFIX) else { continue };
+    for (name, value) in variables.iter().filter(|(name, _)| looks_like_tls(name)) {
         let so_far: Tls = tls.take().unwrap_or_default();
-        tls = Some(match setting {
-            "_CIPHER" => so_far.cipher(value),
-            "_PEER_NAME" => so_far.peer_name(value),
-            "_CERTIFICATE_LABEL" => so_far.certificate_label(value),
-            "_KEY_REPOSITORY" => so_far.key_repository(value),
-            "_KEY_REPOSITORY_PASSWORD" => so_far.key_repository_password(value),
-            "_KEY_REPOSITORY_PASSWORD_FILE" => so_far.key_repository_password_file(value),
+        tls = Some(match name.as_str() {
+            "MQ_TLS_CIPHER" => so_far.cipher(value),
+            "MQ_TLS_PEER_NAME" => so_far.peer_name(value),
+            "MQ_TLS_CERTIFICATE_LABEL" => so_far.certificate_label(value),
+            "MQ_TLS_KEY_REPOSITORY" => so_far.key_repository(value),
+            "MQ_TLS_KEY_REPOSITORY_PASSWORD" => so_far.key_repository_password(value),
+            "MQ_TLS_KEY_REPOSITORY_PASSWORD_FILE" => so_far.key_repository_password_file(value),
             _ => {
                 return Err(Error::invalid(format_args!(
-                    "{name} is not a TLS setting that this library knows"
+                    "{name:?} is not a TLS setting that this library knows; names are in upper case"
                 )));
             }
         });

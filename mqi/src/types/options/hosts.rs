@@ -1,9 +1,25 @@
 //! Host lists, as people write them.
 
+use std::fmt;
 use std::net::Ipv6Addr;
 
 use crate::types::ccdt::DEFAULT_PORT;
 use crate::types::{Error, Result};
+
+/// A list as it was given.
+#[derive(Clone)]
+pub(crate) struct HostList(pub(crate) String);
+
+impl fmt::Debug for HostList {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if may_hold_secret(&self.0) { f.write_str("<hidden>") } else { self.0.fmt(f) }
+    }
+}
+
+/// As a URL with a login or a query does.
+fn may_hold_secret(list: &str) -> bool {
+    list.contains(['@', '?', '='])
+}
 
 /// Returns each item in MQ's form, `host(port)`.
 pub(crate) fn parse(list: &str, has_tls: bool) -> Result<Vec<String>> {
@@ -17,10 +33,9 @@ pub(crate) fn parse(list: &str, has_tls: bool) -> Result<Vec<String>> {
         })
         .collect::<Result<Vec<_>>>();
     match hosts {
-        // What stands before an `@` may be a password, so no item is shown.
-        Err(_) if list.contains('@') => {
-            Err(Error::invalid("the host list holds an `@`; credentials have their own options"))
-        }
+        Err(_) if may_hold_secret(list) => Err(Error::invalid(
+            "the host list holds an `@`, a `?` or an `=`; credentials have their own options",
+        )),
         Ok(hosts) if hosts.is_empty() => Err(Error::invalid("the host list is empty")),
         hosts => hosts,
     }

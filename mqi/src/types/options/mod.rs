@@ -28,7 +28,7 @@ pub(crate) use credentials::CredentialSource;
 pub use credentials::{Credentials, Secret};
 pub(crate) use get::{BROWSE, SYNCPOINT};
 pub use get::{Browse, GetOptions};
-pub(crate) use hosts::parse as parse_hosts;
+pub(crate) use hosts::{HostList, parse as parse_hosts};
 pub use open::{Bind, ContextMode, OpenOptions};
 pub use retry::{Backoff, Limit, RetryPolicy};
 pub use route::Route;
@@ -131,7 +131,7 @@ pub enum Compression {
 #[must_use]
 pub struct ConnectOptions {
     pub(crate) queue_manager: String,
-    pub(crate) hosts: Option<String>,
+    pub(crate) hosts: Option<HostList>,
     pub(crate) channel: Option<String>,
     pub(crate) ccdt_url: Option<Secret>,
     pub(crate) application_name: Option<String>,
@@ -172,7 +172,7 @@ impl ConnectOptions {
     /// (with [`tls`](Self::tls)) or `[::1]:1414`. The port defaults to 1414.
     #[doc(alias("ConnectionName", "CONNAME"))]
     pub fn hosts(self, list: impl Into<String>) -> Self {
-        Self { hosts: Some(list.into()), ..self }
+        Self { hosts: Some(HostList(list.into())), ..self }
     }
 
     /// Names the server-connection channel on the [`hosts`](Self::hosts).

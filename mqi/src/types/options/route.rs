@@ -34,13 +34,14 @@ impl fmt::Display for Setting {
     }
 }
 
-/// A URL that was taken for a path may start with a user and a password.
+/// A URL that was taken for a path may start with a user and a password, and end with a signature.
 fn shown(path: &Path) -> String {
     let path = path.display().to_string();
-    match path.rsplit_once('@') {
+    let path = match path.rsplit_once('@') {
         Some((start, rest)) if start.rfind(':').is_some_and(|colon| colon > 1) => format!("...@{rest}"),
         _ => path,
-    }
+    };
+    path.split_once('?').map_or(path.clone(), |(start, _)| format!("{start}?..."))
 }
 
 impl ConnectOptions {

@@ -3,6 +3,7 @@ use std::sync::Mutex;
 use std::time::Duration;
 use std::time::Instant;
 
+use super::credentials::SecretFile;
 use crate::types::{Check, Error, ErrorKind, Reason, Result, Secret, Signal, Verb, lock, wait_for};
 
 /// TLS settings.
@@ -30,7 +31,7 @@ pub struct Tls {
     pub(crate) key_repository: Option<String>,
     #[cfg_attr(feature = "serde", serde(skip_serializing))]
     pub(crate) key_repository_password: Option<Secret>,
-    pub(crate) key_repository_password_file: Option<PathBuf>,
+    pub(crate) key_repository_password_file: Option<SecretFile>,
     pub(crate) certificate_label: Option<String>,
     pub(crate) peer_name: Option<String>,
     pub(crate) fips_required: bool,
@@ -67,12 +68,12 @@ impl Tls {
 
     /// Reads the key repository's password from this file before each attempt. A newline at its end is ignored.
     pub fn key_repository_password_file(self, path: impl Into<PathBuf>) -> Self {
-        Self { key_repository_password_file: Some(path.into()), ..self }
+        Self { key_repository_password_file: Some(SecretFile(path.into())), ..self }
     }
 
     /// The same settings, with the password that the file holds now.
     pub(crate) fn with_current_password(self) -> Result<Self> {
-        let Some(path) = &self.key_repository_password_file else { return Ok(self) };
+        let Some(SecretFile(path)) = &self.key_repository_password_file else { return Ok(self) };
         Ok(Self { key_repository_password: Some(Secret::read(path)?), ..self })
     }
 
