@@ -205,10 +205,16 @@ fn properties_can_be_copied_to_another_message() {
         pass(&queue, correlated(UUID, "<Rto>queue:///EARLIER</Rto>").with_reply_to("EARLIER").unwrap());
 
     let new = Message::from("next").with_correlation_id(MessageId::padded("OWN").unwrap());
-    for mut cloned in [new.clone(), pass(&queue, new)] {
+    for mut cloned in [new.clone(), new.clone().with_id(received.id()), pass(&queue, new)] {
         *cloned.properties_mut() = received.properties().clone();
         let cloned = pass(&queue, cloned);
         assert_eq!((cloned.properties().get("JMSCorrelationID"), cloned.jms().reply_to()), (None, None));
+    }
+
+    for body in [Body::Map([("a".to_owned(), 1.into())].into()), Body::Bytes(vec![255])] {
+        let mut extended = Message::from(body.clone());
+        extended.properties_mut().extend(received.properties());
+        assert_eq!(pass(&queue, extended).jms().body().unwrap(), body);
     }
 
     let mut collected = Message::from("next");
@@ -243,4 +249,22 @@ fn a_late_reply_is_not_taken_for_that_of_an_identifier_which_starts_alike() {
         conn.put_one(request.reply_to().unwrap(), request.reply(answer)).unwrap();
     }
     assert_eq!(requester.next_reply().unwrap().unwrap().outcome.unwrap().text().unwrap(), "second");
+}
+
+#[test]
+fn requests_of_two_callers_with_one_identifier_are_kept_apart_when_sent_on() {
+    let lane = Lane::new();
+    let conn = lane.options().connect().unwrap();
+    let queue = lane.queue(&conn);
+    let requester = || Requester::connect(&lane.options(), queue.name()).unwrap();
+    let mut gateway = requester();
+    let received = ["first", "second"].map(|text| {
+        requester().send(Message::from(text).with_jms_correlation_id("1")).unwrap();
+        queue.get(PATIENCE).unwrap().unwrap()
+    });
+    let ids = received.map(|request| gateway.send(request).unwrap());
+    for request in [(); 2].map(|()| queue.get(PATIENCE).unwrap().unwrap()).iter().rev() {
+        conn.put_one(request.reply_to().unwrap(), request.reply(request.body())).unwrap();
+    }
+    assert_eq!(ids.map(|id| gateway.wait_for(id).unwrap().into_body()), [&b"first"[..], b"second"]);
 }

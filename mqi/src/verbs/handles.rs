@@ -38,7 +38,7 @@ impl PropertyHandles {
 
     /// Reads a handle that a get has filled, reusing the strings that the message already has.
     pub(crate) fn read(&mut self, link: Link, handle: MQHMSG, message: &mut Message) -> Result<()> {
-        message.properties.receive(message.id(), |add| match handle {
+        message.properties.receive(&message.descriptor, |add| match handle {
             MQHM_NONE => Ok(()),
             _ => link.read_properties(handle, &mut self.name, &mut self.value, |name, kind, ccsid, bytes| {
                 add(&String::from_utf8_lossy(name), &|value| decode(kind, ccsid, bytes, value));

@@ -41,8 +41,10 @@ impl Requester {
             || self.options.correlation == Correlation::CorrelationId
         {
             request.descriptor.Report |= Report::PASS_CORRELATION_ID.bits();
-        } else if !request.report().contains(Report::PASS_CORRELATION_ID)
-            && (is_echoed || request.correlation_id() == request.id())
+        } else if was_received
+            && (is_echoed
+                || request.report().contains(Report::PASS_CORRELATION_ID)
+                || request.correlation_id() == request.id())
         {
             // It belongs to the exchange that the message came from.
             request = request.with_correlation_id(MessageId::NONE);

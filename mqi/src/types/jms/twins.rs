@@ -2,10 +2,12 @@
 //!
 //! So setting a field removes its twin, and a twin that the application sets is followed by its field.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use mqi_sys::*;
 
 use super::Uri;
-use crate::types::{Destination, Error, Message, MessageId, Origin, Properties, Result, Value, field};
+use crate::types::{Destination, Error, Message, Origin, Properties, Result, Value, field};
 
 pub(crate) const CORRELATION: &str = "JMSCorrelationID";
 pub(crate) const REPLY_TO: &str = "JMSReplyTo";
@@ -92,14 +94,20 @@ fn is_stale(name: &str, properties: &Properties, descriptor: &MQMD) -> bool {
     !is_applied || fields(&told) != fields(descriptor) || !(stated.is_empty() || stated == actual)
 }
 
+/// Changes with any field that has a twin which can be set.
+pub(crate) fn fingerprint(md: &MQMD) -> u64 {
+    let fields = (md.CorrelId, md.ReplyToQ, md.ReplyToQMgr, md.GroupId, md.MsgSeqNumber, md.MsgFlags);
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(fields)
+}
+
 /// The twins that came with some other descriptor, as when one message is given another's properties.
 pub(crate) fn foreign<'a>(
     properties: &'a Properties,
     descriptor: &'a MQMD,
 ) -> impl Iterator<Item = &'static str> {
-    // A message that was got has an identifier, and is sent on as it came.
-    let id = MessageId(descriptor.MsgId);
-    let are_lent = id == MessageId::NONE || properties.came_with.is_some_and(|owner| owner != id);
+    // A message that was got, or restored with its identifier, is sent on as it came.
+    let are_lent =
+        properties.came_with.map_or(descriptor.MsgId == MQMI_NONE, |own| own != fingerprint(descriptor));
     SETTABLE.into_iter().filter(move |name| {
         are_lent
             && properties.origin(name) == Some(Origin::Received)

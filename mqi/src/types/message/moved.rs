@@ -18,7 +18,7 @@ pub struct MovedMessage {
     pub header: DeadLetterHeader,
     /// The text of its last error, if the program that moved it wrote that.
     pub failure: Option<String>,
-    /// The message as it was before, to be put again. It no longer expires.
+    /// The message as it was before, to be put again. If this crate moved it, it no longer expires.
     pub original: Message,
 }
 

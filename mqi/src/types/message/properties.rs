@@ -1,7 +1,10 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use crate::types::{MessageId, Result, Value};
+use mqi_sys::MQMD;
+
+use crate::types::jms::{KIND, twins};
+use crate::types::{Result, Value};
 
 /// A message's properties, by name. As in MQ, `usr.colour` and `colour` are the same property, kept as the latter.
 ///
@@ -20,8 +23,8 @@ pub struct Properties {
     entries: Vec<Entry>,
     /// Where each name comes first. Only a received message can have one twice.
     places: BTreeMap<String, usize>,
-    /// The identifier of the message that they were received with.
-    pub(crate) came_with: Option<MessageId>,
+    /// The [fingerprint](twins::fingerprint) of the descriptor that they were received with.
+    pub(crate) came_with: Option<u64>,
     /// Whether the message stands for the one that was received, as a moved one does, and so keeps them all.
     pub(crate) is_original: bool,
     /// Whether the receiver has asked for no MQRFH2, which any property would bring.
@@ -125,6 +128,14 @@ impl Properties {
         }
     }
 
+    fn copy_in(&mut self, properties: impl IntoIterator<Item = (impl AsRef<str>, impl Into<Value>)>) {
+        for (name, value) in properties {
+            // Such a one can only have been copied from a received message.
+            let origin = if is_set_only_by_jms(name.as_ref()) { Origin::Received } else { Origin::Own };
+            self.set_from(origin, name.as_ref(), value.into());
+        }
+    }
+
     /// Removes every property of this name, and returns the first one's value.
     #[doc(alias = "MQDLTMP")]
     pub fn remove(&mut self, name: &str) -> Option<Value> {
@@ -153,7 +164,7 @@ impl Properties {
     /// Replaces all with those that `read` sets the value of, and reuses the memory of those whose names are as before.
     pub(crate) fn receive(
         &mut self,
-        message: MessageId,
+        descriptor: &MQMD,
         read: impl FnOnce(&mut dyn FnMut(&str, &dyn Fn(&mut Value))) -> Result<()>,
     ) -> Result<()> {
         let (mut count, mut has_other_names) = (0, false);
@@ -176,7 +187,8 @@ impl Properties {
             self.entries.truncate(count);
             self.find_places();
         }
-        (self.came_with, self.is_original, self.must_stay_empty) = (Some(message), false, false);
+        self.came_with = (count > 0).then(|| twins::fingerprint(descriptor));
+        (self.is_original, self.must_stay_empty) = (false, false);
         outcome
     }
 
@@ -251,20 +263,17 @@ impl IntoIterator for Properties {
     }
 }
 
+/// The property that names a body's JMS class is left out, since it describes the other message's body.
 impl<N: AsRef<str>, V: Into<Value>> Extend<(N, V)> for Properties {
     fn extend<I: IntoIterator<Item = (N, V)>>(&mut self, properties: I) {
-        for (name, value) in properties {
-            // Such a one can only have been copied from a received message.
-            let origin = if is_set_only_by_jms(name.as_ref()) { Origin::Received } else { Origin::Own };
-            self.set_from(origin, name.as_ref(), value.into());
-        }
+        self.copy_in(properties.into_iter().filter(|(name, _)| name.as_ref() != KIND));
     }
 }
 
 impl<N: AsRef<str>, V: Into<Value>> FromIterator<(N, V)> for Properties {
     fn from_iter<I: IntoIterator<Item = (N, V)>>(properties: I) -> Self {
         let mut all = Self::new();
-        all.extend(properties);
+        all.copy_in(properties);
         all
     }
 }
