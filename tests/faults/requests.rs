@@ -239,3 +239,29 @@ fn a_requester_for_a_group_outlives_a_plain_stop() {
     cluster.start("QM1");
     eventually(|| requester.health().reconnects == 1);
 }
+
+#[test]
+fn a_reply_that_was_passed_is_found_while_newer_ones_keep_coming() {
+    let cluster = single();
+    let mut requester = Requester::connect_with(&cluster.connect_options(), Q1, shared()).unwrap();
+    let ids = Vec::from_iter(requester.send_all((0..900).map(order)).into_iter().map(Result::unwrap));
+    let host = Host::take_requests(&cluster);
+    host.answer(1, "early");
+    requester.wait_for(ids[1]).unwrap();
+    std::iter::once(0).chain(2..900).for_each(|index| host.answer(index, "later"));
+    cluster.set_latency(Duration::from_millis(1));
+    let place =
+        std::iter::from_fn(|| requester.next_reply().unwrap()).position(|reply| reply.request == ids[0]);
+    assert!(place.unwrap() < 800, "{place:?}");
+}
+
+#[test]
+fn a_requester_keeps_its_link_while_a_reply_that_it_gave_up_may_still_come() {
+    let cluster = Cluster::uniform(1).unwrap();
+    let mut requester = Requester::connect_with(&cluster.connect_options(), Q1, shared()).unwrap();
+    let given_up = requester.send("slow").unwrap();
+    requester.abandon(given_up);
+    requester.send("next").unwrap();
+    // On a new link, getting the late reply would make MQ think that the next had come.
+    assert_eq!(requester.health().reconnects, 0);
+}

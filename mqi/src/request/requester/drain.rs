@@ -55,8 +55,8 @@ impl Drain {
     }
 
     /// MQ offsets each put with a get, so after a reply that never came, only a new link owes none.
-    pub(super) fn may_start_afresh(&mut self) -> bool {
-        let is_time = self.fresh_start.is_some_and(|time| time <= Instant::now());
+    pub(super) fn starts_afresh_if(&mut self, has_missed_reply: impl FnOnce() -> bool) -> bool {
+        let is_time = self.fresh_start.is_some_and(|time| time <= Instant::now()) && has_missed_reply();
         if is_time {
             self.fresh_start = Some(Instant::now() + BETWEEN_FRESH_STARTS);
         }

@@ -29,8 +29,8 @@ pub(super) struct Inbox {
     watched: VecDeque<(MessageId, Instant)>,
     /// An overdue request's reply may be behind others. So it is given up only when this many have ended, or at this time.
     grace: Option<(usize, Instant)>,
-    /// Whether a request has been given up.
-    pub(super) is_owed_replies: bool,
+    /// When a request was last given up on this link.
+    last_given_up: Option<Instant>,
 }
 
 impl Inbox {
@@ -42,7 +42,7 @@ impl Inbox {
             search: matches!(options.replies, ReplyQueue::Shared(_)).then(|| Search::new(series)),
             watched: VecDeque::new(),
             grace: None,
-            is_owed_replies: false,
+            last_given_up: None,
         })
     }
 
@@ -132,9 +132,21 @@ impl Inbox {
     /// Stops waiting for a reply.
     pub(super) fn abandon(&mut self, flights: &mut Flights, request: MessageId) -> Option<Flight> {
         let flight = flights.remove(request)?;
-        self.is_owed_replies = true;
+        self.last_given_up = Some(Instant::now());
         self.watch(flight.key);
         Some(flight)
+    }
+
+    /// Whether MQ counts a reply as due that is no longer expected. On a new link, MQ would take that reply for
+    /// another's, and might move the connection too soon.
+    pub(super) fn has_missed_reply(&mut self) -> bool {
+        self.last_given_up
+            .is_some_and(|time| time.elapsed() > LATE_REPLY_WATCH || self.replies.is_temporary())
+    }
+
+    pub(super) fn forget_missed_replies(&mut self) {
+        self.last_given_up = None;
+        self.watched.clear();
     }
 
     fn watch(&mut self, key: MessageId) {

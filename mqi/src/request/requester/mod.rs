@@ -269,8 +269,8 @@ impl Requester {
         if room == 0 || !self.drain.allows_sending(oldest) {
             return 0;
         }
-        if oldest.is_none() && self.inbox.is_owed_replies && self.drain.may_start_afresh() {
-            self.inbox.is_owed_replies = false;
+        if oldest.is_none() && self.drain.starts_afresh_if(|| self.inbox.has_missed_reply()) {
+            self.inbox.forget_missed_replies();
             let why =
                 "the requester reconnects, since MQ would never move a connection that has missed a reply";
             self.target.core.renew_link(Error::new(ErrorKind::Transient, why));

@@ -18,6 +18,8 @@ const SHORT_WAIT: Duration = Duration::from_millis(5);
 const KEYS_IN_SELECTOR: usize = 128;
 /// Selectors that take no longer than this many gets by name are cheap enough to wait with.
 const CHEAP: usize = 3;
+/// Going back for the requests that were passed takes one part in this many of the time.
+const REWIND_SHARE: u32 = 16;
 /// Long enough to ask for every reply by name.
 const LONGEST_NAMING: Duration = Duration::from_secs(10);
 
@@ -33,6 +35,8 @@ pub(super) struct Search {
     selecting_time: Duration,
     is_selecting_cheap: bool,
     last_found: MessageId,
+    /// When to start again from the oldest request. Under load the next one always has a reply, so the end never comes.
+    next_rewind: Instant,
     is_idle: bool,
     /// The reply that the last get asked for, unless it used a selector.
     pub(super) named: Option<MessageId>,
@@ -49,6 +53,7 @@ impl Search {
             selecting_time: Duration::ZERO,
             is_selecting_cheap: false,
             last_found: MessageId::NONE,
+            next_rewind: Instant::now(),
             is_idle: false,
             named: None,
         }
@@ -69,6 +74,11 @@ impl Search {
         wait: Duration,
     ) -> Result<Option<Message>> {
         self.named = None;
+        let began = Instant::now();
+        let rewinds = !self.is_idle && flights.len() > 1 && self.next_rewind <= began;
+        if rewinds {
+            self.last_found = MessageId::NONE;
+        }
         let can_wait_for_all = self.is_idle
             && self.is_selecting_cheap
             && flights.len() > 1
@@ -77,6 +87,9 @@ impl Search {
             Some(Ok(series)) if can_wait_for_all => series.get(haul, None, wait)?,
             _ => self.look_everywhere(replies, haul, flights, wait)?,
         };
+        if rewinds {
+            self.next_rewind = began + began.elapsed() * REWIND_SHARE;
+        }
         self.is_idle = found.is_none();
         let request = found.as_ref().and_then(|reply| flights.with_key(reply.correlation_id()));
         self.last_found = request.unwrap_or(self.last_found);
