@@ -156,6 +156,21 @@ fn each_clone_hears_of_its_own_failures_and_a_doubt_outranks_a_refusal() {
     once(&cluster, Verb::Commit, Fault::CutAfter);
     ["NO.SUCH.QUEUE", Q1].into_iter().for_each(|queue| drop(second.submit(queue, "c").unwrap()));
     assert_eq!(first.close().unwrap_err().kind(), ErrorKind::OutcomeUnknown);
+    assert_eq!(second.flush().unwrap_err().kind(), ErrorKind::OutcomeUnknown);
+}
+
+#[test]
+fn a_queue_that_hovers_at_full_costs_the_others_little() {
+    let cluster = single();
+    let (producer, puts) = (Producer::connect(&cluster.connect_options()).unwrap(), AtomicUsize::new(0));
+    cluster.intercept(move |call| match call.verb {
+        Verb::Put if call.object == Q2 && puts.fetch_add(1, SeqCst) % 3 > 0 => Fault::Fail(2053),
+        _ => Fault::Pass,
+    });
+    (0..3000).for_each(|number| drop(producer.submit(if number % 10 == 0 { Q2 } else { Q1 }, "x")));
+    producer.flush().unwrap_err();
+    assert_eq!(cluster.depth("QM1", Q1), 2700);
+    assert!(cluster.calls(Verb::Put) < 9000, "{}", cluster.calls(Verb::Put));
 }
 
 #[test]

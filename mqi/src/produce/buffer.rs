@@ -173,7 +173,7 @@ impl Buffer {
         (self.commit.is_none() || self.queued.contains_key(&number)) && self.remove(number).is_some()
     }
 
-    /// Reports, once, the failures of submitted messages that no receipt has told of.
+    /// Reports the failures of submitted messages that no receipt has told of.
     pub(super) fn report_failures(&mut self, listener: Option<&Owner>) -> Result<()> {
         for (outcome, owner) in self.outcomes.values_mut() {
             if let Err(error) = outcome
@@ -182,6 +182,11 @@ impl Buffer {
                 self.failures.add(owner, error.clone());
             }
         }
-        self.failures.report(listener)
+        let report = self.failures.report(listener);
+        // At a close, both that and each clone's flush must hear of them, whichever asks first.
+        if !self.is_closed {
+            self.failures.forget(listener);
+        }
+        report
     }
 }

@@ -32,6 +32,7 @@ impl Owner {
 }
 
 /// How many messages have failed, and the most telling error.
+#[derive(Clone)]
 struct Tally(u64, Error);
 
 impl Tally {
@@ -54,9 +55,13 @@ impl Failures {
         self.0.extend(tally.map(|tally| (owner, tally)));
     }
 
-    pub(super) fn report(&mut self, listener: Option<&Owner>) -> Result<()> {
-        let heard = self.0.extract_if(.., |(owner, _)| owner.is_heard_by(listener));
-        heard.map(|(_, tally)| tally).reduce(Tally::merge).map_or(Ok(()), |Tally(count, error)| {
+    pub(super) fn forget(&mut self, listener: Option<&Owner>) {
+        self.0.retain(|(owner, _)| !owner.is_heard_by(listener));
+    }
+
+    pub(super) fn report(&self, listener: Option<&Owner>) -> Result<()> {
+        let heard = self.0.iter().filter(|(owner, _)| owner.is_heard_by(listener));
+        heard.map(|(_, tally)| tally.clone()).reduce(Tally::merge).map_or(Ok(()), |Tally(count, error)| {
             // Others have been committed, so sending all again would double those.
             let kind = if error.is_retryable() { ErrorKind::Fatal } else { error.kind() };
             Err(error.into_kind(kind).adding(format_args!("submitted messages have failed, {count} in all")))

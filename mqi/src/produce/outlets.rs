@@ -1,6 +1,7 @@
 //! A producer's or a relay's open queues and topics.
 
 use std::collections::HashMap;
+use std::time::{Duration, Instant};
 
 use crate::client::{Connection, PutOptions, Queue, Transaction};
 use crate::types::{Destination, Error, Message, MessageId, Reason, Result};
@@ -8,6 +9,8 @@ use crate::types::{Destination, Error, Message, MessageId, Reason, Result};
 /// Half of the handles that MQ allows a connection by default. Further destinations are reached by MQPUT1.
 const MOST_OPEN: usize = 128;
 const MOST_DOUBTS: usize = 4096;
+/// A queue that hovers at full takes one message, and refuses the next.
+const SHORTEST_DOUBT: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
 pub(crate) struct Outlets {
@@ -17,7 +20,8 @@ pub(crate) struct Outlets {
 
 /// A destination has refused a message. A put that may well fail is waited for, or it would take its batch with it.
 enum Doubt {
-    UntilOneIsTaken,
+    /// Until it takes a message, well after this latest refusal.
+    Since(Instant),
     /// It has a limit, and has taken messages up to this size.
     Above(usize),
 }
@@ -50,13 +54,15 @@ impl Outlets {
         }) {
             self.open.remove(to);
         }
-        let id = id?;
-        match doubt {
-            Some(Doubt::Above(size)) => *size = message.size(),
-            Some(Doubt::UntilOneIsTaken) => _ = self.doubts.remove(to),
-            None => {}
+        match (doubt, &id) {
+            (Some(Doubt::Above(size)), Ok(_)) => *size = message.size(),
+            (Some(Doubt::Since(refusal)), Ok(_)) if refusal.elapsed() > SHORTEST_DOUBT => {
+                _ = self.doubts.remove(to)
+            }
+            (Some(Doubt::Since(refusal)), Err(_)) => *refusal = Instant::now(),
+            _ => {}
         }
-        Ok(id)
+        id
     }
 
     pub(crate) fn note_refusal(&mut self, to: &Destination, error: &Error) {
@@ -64,7 +70,8 @@ impl Outlets {
             self.doubts.clear();
         }
         let is_too_big = error.is(Reason::MSG_TOO_BIG_FOR_Q) || error.is(Reason::MSG_TOO_BIG_FOR_Q_MGR);
-        self.doubts.insert(to.clone(), if is_too_big { Doubt::Above(0) } else { Doubt::UntilOneIsTaken });
+        self.doubts
+            .insert(to.clone(), if is_too_big { Doubt::Above(0) } else { Doubt::Since(Instant::now()) });
     }
 
     pub(crate) fn close_all(&mut self) {

@@ -110,7 +110,8 @@ impl Producer {
     /// # Errors
     /// - [`OutcomeUnknown`](crate::ErrorKind::OutcomeUnknown) if the connection broke or fell silent during the commit.
     ///   This is the only error after which the message may have been sent. With
-    ///   [`ConnectOptions::exactly_once`](crate::ConnectOptions::exactly_once), only silence gives it.
+    ///   [`ConnectOptions::exactly_once`](crate::ConnectOptions::exactly_once), only silence gives it, or an end of
+    ///   the connection before the outcome is found.
     /// - [`Transient`](crate::ErrorKind::Transient) or [`Fatal`](crate::ErrorKind::Fatal) if MQ refuses this message,
     ///   as when its queue is full or unknown.
     /// - [`Closed`](crate::ErrorKind::Closed) if the producer has been closed.
@@ -202,13 +203,14 @@ impl CloseOnDrop {
 
 impl Drop for CloseOnDrop {
     fn drop(&mut self) {
+        let was_closed = self.0.buffer().is_closed;
         self.refuse_more();
         let (shared, limit) = (&self.0, Instant::now() + LONGEST_DROP);
         let is_over = || shared.buffer().unsettled() == 0 || shared.connection.core.ending().is_some();
         wait_for([&shared.departures], |_| Check::until(is_over(), Some(limit)));
         let (left, unheard) = {
             let mut buffer = shared.buffer();
-            (buffer.unsettled(), buffer.report_failures(None))
+            (buffer.unsettled(), if was_closed { Ok(()) } else { buffer.report_failures(None) })
         };
         if left > 0 {
             log::error!("a producer was dropped with {left} messages not committed; close waits for them");
