@@ -15,6 +15,11 @@ use crate::types::{Message, MessageId, Warning, unique_number};
 const FORGOTTEN_AFTER: Duration = Duration::from_secs(10 * 60);
 /// How long a message that one reader has gone to get is kept from the others.
 const CLAIMED_FOR: Duration = Duration::from_secs(5);
+/// However many reply queues refuse, each try at one is followed by this many times its length for the other requests.
+const REST_AFTER_REFUSAL: u32 = 10;
+const LONGEST_REST: Duration = Duration::from_secs(2);
+/// A reply queue that has refused less often than this may be full just for a moment, and is tried first.
+const FEW_REFUSALS: u64 = 7;
 
 pub(super) fn hash(value: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
@@ -122,6 +127,18 @@ impl Record {
             aside: None,
         }
     }
+
+    pub(super) fn awaits_reply_queue(&self) -> bool {
+        matches!(self.aside, Some(Aside { holds: Some(Lane::Replies(_)), .. }))
+    }
+
+    /// Of the messages that are due, the lowest goes first.
+    fn rank(&self) -> impl Ord {
+        match self.aside.filter(|_| self.awaits_reply_queue()) {
+            Some(aside) => (self.delays.min(FEW_REFUSALS), Some(aside.due), self.order),
+            None => (u64::MAX, None, self.order),
+        }
+    }
 }
 
 pub(super) struct Backlog {
@@ -130,11 +147,18 @@ pub(super) struct Backlog {
     pub(super) epoch: u64,
     /// The lanes in which a browse has passed a message that has no record.
     passed: HashSet<Lane>,
+    /// No reply queue that has refused is tried again before this.
+    next_reply_try: Instant,
 }
 
 impl Default for Backlog {
     fn default() -> Self {
-        Self { records: HashMap::new(), epoch: unique_number(), passed: HashSet::new() }
+        Self {
+            records: HashMap::new(),
+            epoch: unique_number(),
+            passed: HashSet::new(),
+            next_reply_try: Instant::now(),
+        }
     }
 }
 
@@ -209,9 +233,9 @@ impl Backlog {
         self.holders().contains_key(&Lane::All)
     }
 
-    pub(super) fn reply_queues_held_beside(&self, own: Lane) -> u32 {
-        self.holders().into_keys().filter(|lane| matches!(lane, Lane::Replies(_)) && *lane != own).count()
-            as u32
+    /// Notes a try at a reply queue that took this long, and was in vain.
+    pub(super) fn note_refused_again(&mut self, took: Duration) {
+        self.next_reply_try = Instant::now() + took.saturating_mul(REST_AFTER_REFUSAL).min(LONGEST_REST);
     }
 
     /// Whether a message that a reader has come across must stay where it is. Its descriptor is enough.
@@ -244,7 +268,14 @@ impl Backlog {
         self.records
             .iter()
             .filter(move |(_, record)| blocking_lane(&holders, record.lanes, record.order).is_none())
-            .filter_map(|(identity, record)| Some((identity, record, record.aside?.due)))
+            .filter_map(|(identity, record)| {
+                let due = record.aside?.due;
+                Some((
+                    identity,
+                    record,
+                    if record.awaits_reply_queue() { due.max(self.next_reply_try) } else { due },
+                ))
+            })
     }
 
     /// Whether a message is only waiting for its next try, so that the queue cannot be called empty.
@@ -264,7 +295,7 @@ impl Backlog {
     pub(super) fn claim_due(&mut self, round: usize) -> Option<Identity> {
         let now = Instant::now();
         let due = self.free().filter(|(_, record, due)| *due <= now && record.largest_round >= round);
-        let identity = *due.min_by_key(|(_, record, _)| record.order)?.0;
+        let identity = *due.min_by_key(|(_, record, _)| record.rank())?.0;
         let aside = self.records.get_mut(&identity)?.aside.as_mut()?;
         (aside.due, aside.is_claimed) = (now + CLAIMED_FOR, true);
         Some(identity)

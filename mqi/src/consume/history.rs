@@ -14,10 +14,8 @@ pub(super) const BETWEEN_TRIES: Duration = Duration::from_millis(400);
 const POSTPONED: Backoff =
     Backoff::Exponential { first: Duration::from_millis(20), cap: Duration::from_secs(2) };
 const OUT_OF_TRIES: Backoff = Backoff::Exponential { first: BETWEEN_TRIES, cap: Duration::from_secs(5) };
-const IMMOVABLE: Backoff = Backoff::Exponential { first: Duration::from_secs(2), cap: LONGEST_DELAY };
-/// While several reply queues refuse, trying them again takes about one part in this many of a worker's time.
-const REFUSED_REPLIES_SHARE: u32 = 20;
-const LONGEST_DELAY: Duration = Duration::from_secs(60);
+const IMMOVABLE: Backoff =
+    Backoff::Exponential { first: Duration::from_secs(2), cap: Duration::from_secs(60) };
 /// Long enough for the reader that condemned a message to move it.
 const BEING_MOVED: Duration = Duration::from_secs(1);
 
@@ -110,13 +108,13 @@ impl History {
         if outcome == Outcome::Failed {
             record.count_failure(&job.message, threshold, pace);
         }
-        let mut least_delay = Duration::ZERO;
         match (outcome, job.lane) {
             (Outcome::TryLater, None) => drop(pace.note_failure(Identity::of(&job.message), true)),
-            (Outcome::TryLater, Some(lane)) => {
+            (Outcome::TryLater, Some(_)) => {
                 self.replies_refused_since.get_or_insert_with(SystemTime::now);
-                let one_try_each = job.taken.elapsed().saturating_mul(backlog.reply_queues_held_beside(lane));
-                least_delay = one_try_each.saturating_mul(REFUSED_REPLIES_SHARE).min(LONGEST_DELAY);
+                if record.awaits_reply_queue() {
+                    backlog.note_refused_again(job.taken.elapsed());
+                }
             }
             _ => {}
         }
@@ -151,8 +149,10 @@ impl History {
             },
             Action::RetryInPlace => None,
             Action::Commit => after(Duration::ZERO, followers),
-            Action::Postpone if record.aside.is_none() && record.delays == 0 => after(least_delay, followers),
-            Action::Postpone => after(record.delay(POSTPONED).max(least_delay), followers),
+            Action::Postpone if record.aside.is_none() && record.delays == 0 => {
+                after(Duration::ZERO, followers)
+            }
+            Action::Postpone => after(record.delay(POSTPONED), followers),
             Action::SetAside if record.tries < threshold => after(BETWEEN_TRIES, own_key),
             Action::SetAside => after(record.delay(OUT_OF_TRIES), own_key),
             Action::Move => after(BEING_MOVED, own_key),
