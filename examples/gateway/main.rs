@@ -8,6 +8,7 @@ mod routes;
 use std::net::SocketAddr;
 use std::process::ExitCode;
 use std::thread::{self, JoinHandle};
+use std::time::Duration;
 
 use mqi::{BoxError, Cancel, ConnectOptions, Reconnect, Responder};
 use mqi_samples::Login;
@@ -58,6 +59,7 @@ fn main() -> ExitCode {
 async fn serve(flags: Flags, options: ConnectOptions) -> Result<(), BoxError> {
     // Only the queue manager that was asked to commit can say whether it did.
     let reconnect = if flags.no_reconnect { Reconnect::Disabled } else { Reconnect::SameQueueManager };
+    let longest_answer = flags.settings.timeout + Duration::from_secs(1);
     let router = routes::router(options.reconnect(reconnect), flags.settings).await?;
 
     let listener = TcpListener::bind(flags.listen).await?;
@@ -65,9 +67,18 @@ async fn serve(flags: Flags, options: ConnectOptions) -> Result<(), BoxError> {
     ctrlc::set_handler(move || signalled.send_replace(()))?;
     let backend = if flags.stub { "mqi-stub, a test double" } else { "MQ" };
     println!("Listening on http://{}, in front of {backend}", listener.local_addr()?);
-    Ok(axum::serve(listener, router)
-        .with_graceful_shutdown(async move { _ = signal.changed().await })
-        .await?)
+    let mut late = signal.clone();
+    let serving =
+        axum::serve(listener, router).with_graceful_shutdown(async move { _ = signal.changed().await });
+    // A client that has stalled in the middle of its request is not waited for.
+    let overdue = async {
+        _ = late.changed().await;
+        tokio::time::sleep(longest_answer).await;
+    };
+    tokio::select! {
+        served = serving => Ok(served?),
+        () = overdue => Ok(()),
+    }
 }
 
 /// Starts a responder that answers in capitals.

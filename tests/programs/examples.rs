@@ -108,3 +108,18 @@ fn the_gateway_can_be_stopped_while_a_put_waits_out_an_outage() {
     gateway.signal(Signal::TERM);
     gateway.exits(0);
 }
+
+#[test]
+fn the_gateway_can_be_stopped_while_a_client_has_stalled() {
+    use std::io::{Read, Write};
+
+    let mut gateway = start(&Environment(Vec::new()), "gateway", "--stub --timeout 0.2 --listen 127.0.0.1:0");
+    let address = gateway.expect("Listening on ").split(['/', ',']).nth(2).unwrap().to_owned();
+    let mut client = std::net::TcpStream::connect(address).unwrap();
+    client
+        .write_all(b"POST /messages HTTP/1.1\r\nHost: a\r\nContent-Length: 9\r\nExpect: 100-continue\r\n\r\n")
+        .unwrap();
+    client.read_exact(&mut [0; "HTTP/1.1 100".len()]).unwrap();
+    gateway.signal(Signal::TERM);
+    gateway.exits(0);
+}

@@ -271,6 +271,21 @@ fn a_put_that_is_ended_by_force_still_saves_its_input() {
 
 #[test]
 #[cfg(unix)]
+fn input_that_a_signal_cuts_short_is_not_put() {
+    let (stub, folder) = (Embedded::single(), tempfile::tempdir().unwrap());
+    for flag in ["", "--lines"].repeat(4) {
+        let mut put =
+            start(&stub, &format!("put {QUEUE} {flag}")).env("TMPDIR", folder.path()).spawn().unwrap();
+        let pipe = put.stdin.as_mut().unwrap();
+        pipe.write_all(b"pay 10").unwrap();
+        stub.cluster.wait_until(|_| rustix::io::ioctl_fionread(&*pipe).unwrap() == 0);
+        // The pipe is closed right after the signal, as when Ctrl-C ends its writer too.
+        assert!(interrupt(put).contains("Committed before that: 0 messages"));
+    }
+}
+
+#[test]
+#[cfg(unix)]
 fn a_get_whose_reader_is_stuck_says_what_is_in_both_places() {
     let stub = Embedded::single();
     output_of(&stub, &format!("put {QUEUE} --lines"), b"a\nb\n");

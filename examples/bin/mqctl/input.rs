@@ -3,11 +3,15 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
+use std::time::Duration;
 
 use mqi::{BoxError, Cancel};
 
 use crate::account::SharedAccount;
 use crate::streams;
+
+/// Ctrl-C ends a pipe's writer too. The end of its unfinished input can be seen before the signal has been heard.
+const SIGNAL_LAG: Duration = Duration::from_millis(100);
 
 /// A file or standard input. A signal ends a read that is waiting.
 pub(crate) struct Input {
@@ -38,6 +42,9 @@ impl Read for Input {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         streams::wait_for_input(&self.file, &self.stop)?;
         let length = self.file.read(buffer)?;
+        if length == 0 && self.account.is_some() && self.stop.wait(SIGNAL_LAG) {
+            return Err(io::Error::other(crate::INTERRUPTED));
+        }
         self.account.iter().for_each(|account| account.lock().unput.extend(&buffer[..length]));
         Ok(length)
     }
