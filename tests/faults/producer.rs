@@ -162,14 +162,17 @@ fn each_clone_hears_of_its_own_failures_and_a_doubt_outranks_a_refusal() {
 #[test]
 fn a_queue_that_hovers_at_full_costs_the_others_little() {
     let cluster = single();
-    let (producer, puts) = (Producer::connect(&cluster.connect_options()).unwrap(), AtomicUsize::new(0));
-    cluster.intercept(move |call| match call.verb {
-        Verb::Put if call.object == Q2 && puts.fetch_add(1, SeqCst) % 3 > 0 => Fault::Fail(2053),
-        _ => Fault::Pass,
-    });
+    cluster.define_queue(QueueDefinition::local(Q2).max_depth(1));
+    let producer = Producer::connect(&cluster.connect_options()).unwrap();
+    let reader = cluster.connect_options().connect().unwrap().open_input(Q2).unwrap();
+    cluster.set_latency(Duration::from_millis(1));
     (0..3000).for_each(|number| drop(producer.submit(if number % 10 == 0 { Q2 } else { Q1 }, "x")));
-    producer.flush().unwrap_err();
-    assert_eq!(cluster.depth("QM1", Q1), 2700);
+    let is_done = || cluster.depth("QM1", Q1) == 2700;
+    while !is_done() {
+        let due = cluster.round_trips() + 40;
+        eventually(|| cluster.round_trips() >= due || is_done());
+        reader.get(NO_WAIT).unwrap();
+    }
     assert!(cluster.calls(Verb::Put) < 9000, "{}", cluster.calls(Verb::Put));
 }
 
