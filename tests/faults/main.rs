@@ -13,6 +13,7 @@ mod environment;
 mod events;
 mod failing;
 mod front_ends;
+mod namesakes;
 mod options;
 mod outcomes;
 mod poison;

@@ -449,3 +449,23 @@ fn many_full_reply_queues_take_a_small_share_of_the_work() {
         assert_eq!(texts(&cluster, Q2), good);
     });
 }
+
+#[test]
+fn the_backlog_of_a_slow_requester_is_not_browsed_again_for_each_reply() {
+    let cluster = single();
+    cluster.define_queue(QueueDefinition::local(Q2).max_depth(1));
+    let requests = (0..300).map(|number| persistent(&number.to_string()).with_reply_to(Q2).unwrap());
+    feed(&cluster.connect_options(), Q1, requests.chain([persistent("other").with_reply_to(Q3).unwrap()]));
+    let _running =
+        service(&cluster).spawn(|service| service.serve(|request| Ok(request.body().to_vec()))).unwrap();
+    let (conn, mut gets) = (cluster.connect_options().connect().unwrap(), 0);
+    let (slow, other) = (conn.open_input(Q2).unwrap(), conn.open_input(Q3).unwrap());
+    for number in 0..8 {
+        other.get(PATIENCE).unwrap().unwrap();
+        gets = if number == 0 { cluster.calls(Verb::Get) } else { gets };
+        assert_eq!(slow.get(PATIENCE).unwrap().unwrap().text().unwrap(), number.to_string());
+        eventually(|| cluster.depth("QM1", Q2) == 1);
+        conn.put_one(Q1, persistent("other").with_reply_to(Q3).unwrap()).unwrap();
+    }
+    assert!(cluster.calls(Verb::Get) - gets < 600, "{}", cluster.calls(Verb::Get) - gets);
+}

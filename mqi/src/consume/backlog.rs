@@ -1,15 +1,13 @@
 //! What a service remembers of the messages that it has backed out to one queue.
 
-use std::collections::{HashMap, HashSet};
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use mqi_sys::MQCHAR8;
-
+use super::identity::{Identity, hash};
 use super::job::{Cause, Job};
 use super::pace::Cohort;
-use crate::types::{Message, MessageId, Warning, unique_number};
+use crate::types::{Message, unique_number};
 
 /// Another program may have taken a message that has not been seen for this long.
 const FORGOTTEN_AFTER: Duration = Duration::from_secs(10 * 60);
@@ -20,38 +18,8 @@ const REST_AFTER_REFUSAL: u32 = 10;
 const LONGEST_REST: Duration = Duration::from_secs(2);
 /// A reply queue that has refused less often than this may be full just for a moment, and is tried first.
 const FEW_REFUSALS: u64 = 7;
-
-pub(super) fn hash(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
-}
-
-/// Tells messages apart, even those of a sender that reuses its identifiers.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Identity {
-    pub(super) id: MessageId,
-    pub(super) correlation_id: MessageId,
-    put: [MQCHAR8; 2],
-    /// A hash, if the body was read.
-    body: Option<u64>,
-}
-
-impl Identity {
-    pub(super) fn of(message: &Message) -> Self {
-        let is_whole = !matches!(message.warning(), Some(Warning::Truncated { .. }));
-        Self { body: is_whole.then(|| hash(message.body())), ..Self::of_descriptor(message) }
-    }
-
-    pub(super) fn of_descriptor(message: &Message) -> Self {
-        let put = [message.descriptor.PutDate, message.descriptor.PutTime];
-        Self { id: message.id(), correlation_id: message.correlation_id(), put, body: None }
-    }
-
-    fn may_be(self, other: Self) -> bool {
-        self == other || self == Self { body: None, ..other } || other == Self { body: None, ..self }
-    }
-}
+/// After this many of a reply queue's requests, the queue is browsed again for the rest.
+const MOST_FOLLOWERS: usize = 256;
 
 /// Messages that must wait for an earlier one.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -70,6 +38,8 @@ impl Lane {
 pub(super) struct Record {
     order: u64,
     lanes: [Option<Lane>; 3],
+    /// Whether only its descriptor has been seen.
+    is_unread: bool,
     pub(super) touched: Instant,
     /// The backout count that it comes with next, unless another program backs it out too.
     pub(super) next_count: u32,
@@ -110,9 +80,25 @@ fn lanes(message: &Message, key: Option<u64>) -> [Option<Lane>; 3] {
 
 impl Record {
     pub(super) fn new(job: &Job) -> Self {
+        Self::blank(job.order, lanes(&job.message, job.key))
+    }
+
+    /// For the next request to a reply queue, which a browse has passed.
+    fn of_follower(lane: Lane) -> Self {
+        let blank = Self::blank(unique_number(), [Some(Lane::All), None, Some(lane)]);
         Self {
-            order: job.order,
-            lanes: lanes(&job.message, job.key),
+            aside: Some(Aside::new(Duration::ZERO, Some(lane))),
+            largest_round: 1,
+            is_unread: true,
+            ..blank
+        }
+    }
+
+    fn blank(order: u64, lanes: [Option<Lane>; 3]) -> Self {
+        Self {
+            order,
+            lanes,
+            is_unread: false,
             touched: Instant::now(),
             next_count: 0,
             tries: 0,
@@ -141,12 +127,31 @@ impl Record {
     }
 }
 
+/// The first requests that a browse has passed for one reply queue. They can be got without browsing all again.
+#[derive(Default)]
+struct Followers {
+    waiting: VecDeque<Identity>,
+    /// How many there have been. One that was left out must not be overtaken, so the list never gets room again.
+    count: usize,
+}
+
+impl Followers {
+    fn add(&mut self, identity: Identity) {
+        if self.count < MOST_FOLLOWERS && !self.waiting.contains(&identity) {
+            self.waiting.push_back(identity);
+            self.count += 1;
+        }
+    }
+}
+
 pub(super) struct Backlog {
     records: HashMap<Identity, Record>,
     /// Changes whenever a message that a browse has passed may have become worth taking.
     pub(super) epoch: u64,
     /// The lanes in which a browse has passed a message that has no record.
-    passed: HashSet<Lane>,
+    passed: HashMap<Lane, Followers>,
+    /// Whether a sender has been seen to reuse identifiers, so that only its content tells a message.
+    pub(super) has_namesakes: bool,
     /// No reply queue that has refused is tried again before this.
     next_reply_try: Instant,
 }
@@ -156,7 +161,8 @@ impl Default for Backlog {
         Self {
             records: HashMap::new(),
             epoch: unique_number(),
-            passed: HashSet::new(),
+            passed: HashMap::new(),
+            has_namesakes: false,
             next_reply_try: Instant::now(),
         }
     }
@@ -172,10 +178,32 @@ impl Backlog {
     }
 
     /// Gives the job what is known of its message.
-    pub(super) fn brief(&self, job: &mut Job) -> Option<&Record> {
-        let record = self.records.get(&Identity::of(&job.message))?;
+    pub(super) fn brief(&mut self, job: &mut Job) -> Option<&mut Record> {
+        let record = self.records.get_mut(&Identity::of(&job.message))?;
         (job.order, job.largest_round, job.is_known) = (record.order, record.largest_round, true);
         Some(record)
+    }
+
+    /// Whether a message that was got for a claim is the one that was asked for.
+    pub(super) fn recognises(&mut self, claimed: Identity, found: &Message) -> bool {
+        let identity = Identity::of(found);
+        let is_follower =
+            self.records.get(&claimed).is_some_and(|record| record.is_unread) && claimed.may_be(identity);
+        if is_follower && !self.records.contains_key(&identity) {
+            let record = self.records.remove(&claimed).map(|record| Record { is_unread: false, ..record });
+            self.records.extend(record.map(|record| (identity, record)));
+        } else if identity != claimed {
+            self.note_namesakes();
+            return false;
+        }
+        true
+    }
+
+    fn note_namesakes(&mut self) {
+        if !std::mem::replace(&mut self.has_namesakes, true) {
+            self.passed.values_mut().for_each(|followers| followers.waiting.clear());
+            self.epoch = unique_number();
+        }
     }
 
     pub(super) fn record(&mut self, identity: Identity) -> Option<&mut Record> {
@@ -187,7 +215,11 @@ impl Backlog {
     }
 
     pub(super) fn insert(&mut self, message: &Message, record: Record) {
-        self.records.insert(Identity::of(message), Record { touched: Instant::now(), ..record });
+        let identity = Identity::of(message);
+        if self.records.keys().any(|other| other.is_namesake_of(identity)) {
+            self.note_namesakes();
+        }
+        self.records.insert(identity, Record { touched: Instant::now(), ..record });
     }
 
     pub(super) fn forget_old(&mut self) {
@@ -201,8 +233,14 @@ impl Backlog {
 
     fn note_free_lanes(&mut self) {
         let before = self.passed.len();
-        self.passed.retain(|lane| {
-            self.records.values().any(|record| record.aside.is_some_and(|aside| aside.holds == Some(*lane)))
+        self.passed.retain(|lane, followers| {
+            let holds = |record: &Record| record.aside.is_some_and(|aside| aside.holds == Some(*lane));
+            if self.records.values().any(holds) {
+                return true;
+            }
+            let next = followers.waiting.pop_front();
+            self.records.extend(next.map(|identity| (identity, Record::of_follower(*lane))));
+            next.is_some()
         });
         if self.passed.len() < before {
             self.epoch = unique_number();
@@ -246,7 +284,7 @@ impl Backlog {
             let is_same = if message.backout_count() > 0 {
                 identity.may_be(*other)
             } else {
-                other.body.is_none() && identity == *other
+                !other.has_content() && identity == *other
             };
             is_same && record.aside.is_some()
         };
@@ -255,11 +293,15 @@ impl Backlog {
         }
         let (order, lanes) = (self.records.get(&identity).map(|record| record.order), lanes(message, key));
         // It must not overtake one that has been passed, even once that is free to go.
-        let is_passed = |lane: &Lane| order.is_none() && *lane != Lane::All && self.passed.contains(lane);
+        let is_passed = |lane: &Lane| order.is_none() && *lane != Lane::All && self.passed.contains_key(lane);
         let lane = lanes.into_iter().flatten().find(is_passed);
         let lane = lane.or_else(|| blocking_lane(&self.holders(), lanes, order.unwrap_or(u64::MAX)));
-        self.passed.extend(lane);
-        lane.is_some()
+        let Some(lane) = lane else { return false };
+        let followers = self.passed.entry(lane).or_default();
+        if matches!(lane, Lane::Replies(_)) && key.is_none() && !self.has_namesakes {
+            followers.add(identity);
+        }
+        true
     }
 
     /// The messages that are set aside and wait for no other.

@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant, SystemTime};
 
-use super::backlog::{Aside, Backlog, Identity, Lane, Record};
+use super::backlog::{Aside, Backlog, Lane, Record};
 use super::decision::{Action, Facts, Outcome, decide};
+use super::identity::Identity;
 use super::job::Job;
 use super::pace::Pace;
 use crate::types::{Backoff, Message, unique_number};
@@ -149,9 +150,7 @@ impl History {
             },
             Action::RetryInPlace => None,
             Action::Commit => after(Duration::ZERO, followers),
-            Action::Postpone if record.aside.is_none() && record.delays == 0 => {
-                after(Duration::ZERO, followers)
-            }
+            Action::Postpone if !job.is_known => after(Duration::ZERO, followers),
             Action::Postpone => after(record.delay(POSTPONED), followers),
             Action::SetAside if record.tries < threshold => after(BETWEEN_TRIES, own_key),
             Action::SetAside => after(record.delay(OUT_OF_TRIES), own_key),

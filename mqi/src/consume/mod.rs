@@ -13,6 +13,7 @@ mod failure;
 mod handlers;
 mod health;
 mod history;
+mod identity;
 mod job;
 mod pace;
 mod quarantine;

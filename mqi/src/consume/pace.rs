@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant, SystemTime};
 
-use super::backlog::Identity;
+use super::identity::Identity;
 
 /// Each failure in a row lengthens the pause by this, so that a run of bad messages is soon passed.
 const PAUSE_STEP: Duration = Duration::from_millis(10);

@@ -4,10 +4,11 @@ use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use super::backlog::{Backlog, Identity, Record, hash};
+use super::backlog::{Backlog, Record};
 use super::decision::{Outcome, Traps};
 use super::health::{Desk, HealthHandle, Post};
 use super::history::Place;
+use super::identity::{Identity, hash};
 use super::job::{Cause, Job, Round};
 use super::rules::Rules;
 use super::scout::{Scout, Search, Sighting};
@@ -230,10 +231,7 @@ impl Reader {
             return Ok(rest);
         }
         let options = &options.clone().with_wait(options.wait.min(until_due));
-        let scout = match &mut state.scout {
-            Some(scout) => scout,
-            none => none.insert(Scout::new(&self.queue, options, self.rules.key.is_some())?),
-        };
+        let scout = self.scout(state, options)?;
         let is_wanted = |message: &Message| {
             let key = self.rules.key_of(message);
             self.backlog(options, |backlog| backlog.keeps_back(message, key).then_some(())).is_none()
@@ -244,6 +242,7 @@ impl Reader {
             options,
             epoch: trouble.epoch,
             is_first: round.jobs.is_empty(),
+            reads_bodies: self.rules.key.is_some() || self.has_namesakes(options),
             is_wanted: &is_wanted,
         };
         let sighting = scout.advance(tx, &search)?;
@@ -273,6 +272,35 @@ impl Reader {
         Ok(self.take_due(tx, round, options, state)?.unwrap_or(look))
     }
 
+    fn scout<'a>(&self, state: &'a mut State, options: &GetOptions) -> Result<&'a mut Scout> {
+        Ok(match &mut state.scout {
+            Some(scout) => scout,
+            none => none.insert(Scout::new(&self.queue, options, self.rules.key.is_some())?),
+        })
+    }
+
+    fn has_namesakes(&self, options: &GetOptions) -> bool {
+        self.backlog(options, |backlog| Some(backlog.has_namesakes)) == Some(true)
+    }
+
+    /// Without a browse, this may give another message with the same identifiers.
+    fn get_claimed(
+        &self,
+        tx: &mut Transaction<'_>,
+        identity: Identity,
+        options: &GetOptions,
+        state: &mut State,
+    ) -> Result<Option<Message>> {
+        let at_once = options.clone().with_wait(Duration::ZERO);
+        if self.has_namesakes(options)
+            && let Some(browser) = self.scout(state, options)?.full_handle(&self.queue)
+            && let Some(found) = identity.get_by_browsing(tx, browser, options.as_seen(), at_once.clone(), 0)
+        {
+            return found;
+        }
+        (self.get)(tx, &self.queue, &identity.narrow(at_once))
+    }
+
     fn take_due(
         &self,
         tx: &mut Transaction<'_>,
@@ -283,9 +311,10 @@ impl Reader {
         let Some(identity) = self.backlog(options, |backlog| backlog.claim_due(round.jobs.len() + 1)) else {
             return Ok(None);
         };
-        let same = options.clone().with_wait(Duration::ZERO).same_as(identity.id, identity.correlation_id);
-        let found = (self.get)(tx, &self.queue, &same);
-        let is_same = matches!(&found, Ok(Some(message)) if Identity::of(message) == identity);
+        let found = self.get_claimed(tx, identity, options, state);
+        let recognises =
+            |message| self.backlog(options, |backlog| Some(backlog.recognises(identity, message)));
+        let is_same = matches!(&found, Ok(Some(message)) if recognises(message) == Some(true));
         if !is_same {
             self.end_claim(options, identity, |record| match &found {
                 Err(error) if is_oversized(error) => Some(record.next_long_delay()),
@@ -334,14 +363,16 @@ impl Reader {
             let is_kept_back = arrival != Arrival::Due && is_in_work && backlog.keeps_back(&job.message, key);
             job.outcome = is_kept_back.then_some(Outcome::Interrupted);
             let record = backlog.brief(&mut job)?;
-            match (&record.sentence, &record.finished) {
+            match &record.sentence {
                 // With no backout, it has been put again since.
                 _ if is_kept_back || count == 0 => {}
-                (Some(cause), _) => (job.outcome, job.cause) = (Some(Outcome::Rejected), cause.clone()),
-                (_, Some(reply)) => {
-                    (job.outcome, job.reply, job.is_finished) = (Some(Outcome::Done), reply.clone(), true)
+                Some(cause) => (job.outcome, job.cause) = (Some(Outcome::Rejected), cause.clone()),
+                // It is taken, since a second message that is just the same has its own work to be done.
+                None => {
+                    if let Some(reply) = record.finished.take() {
+                        (job.outcome, job.reply, job.is_finished) = (Some(Outcome::Done), reply, true);
+                    }
                 }
-                _ => {}
             }
             Some(())
         });

@@ -19,6 +19,8 @@ pub(super) struct Search<'a> {
     pub(super) epoch: u64,
     /// Whether the unit of work is empty, so that the queue may be closed.
     pub(super) is_first: bool,
+    /// A key can lie anywhere in a message, and so can what tells it from its namesakes.
+    pub(super) reads_bodies: bool,
     pub(super) is_wanted: &'a dyn Fn(&Message) -> bool,
 }
 
@@ -43,8 +45,6 @@ enum Access {
 
 pub(super) struct Scout {
     access: Access,
-    /// A key can lie anywhere in a message.
-    reads_bodies: bool,
     /// The epoch of the marks, or `None` if a message that was wanted may have been marked.
     epoch: Option<u64>,
     passed: HashSet<MessageId>,
@@ -57,7 +57,16 @@ impl Scout {
             Ok(_) if keeps_order && queue.can_reopen()? => Access::Own,
             Ok(_) => open(queue)?,
         };
-        Ok(Self { access, reads_bodies: keeps_order, epoch: None, passed: HashSet::new() })
+        Ok(Self { access, epoch: None, passed: HashSet::new() })
+    }
+
+    /// The handle that can get what it browses, if there may be one. `own` is the reader's.
+    pub(super) fn full_handle<'a>(&'a self, own: &'a Queue) -> Option<&'a Queue> {
+        match &self.access {
+            Access::Full(browser) => Some(browser),
+            Access::Own => Some(own),
+            Access::BrowseOnly(_) | Access::Denied(_) => None,
+        }
     }
 
     /// Looks at one more message.
@@ -77,7 +86,7 @@ impl Scout {
     }
 
     fn step(&mut self, tx: &mut Transaction<'_>, search: &Search<'_>) -> Result<Sighting> {
-        let Search { queue, get, options, epoch, is_first, is_wanted } = *search;
+        let Search { queue, get, options, epoch, is_first, reads_bodies, is_wanted } = *search;
         let (browser, can_get) = match &self.access {
             Access::Full(browser) => (browser, true),
             Access::BrowseOnly(browser) => (browser, false),
@@ -94,14 +103,14 @@ impl Scout {
         }
         let (next, at_once) = (options.marking()?, options.clone().with_wait(std::time::Duration::ZERO));
         let peek = next.clone().descriptor_only();
-        let found = match get(tx, browser, if self.reads_bodies { &next } else { &peek }) {
+        let found = match get(tx, browser, if reads_bodies { &next } else { &peek }) {
             Err(error) if is_oversized(&error) => get(tx, browser, &peek),
             found => found,
         };
         let Some(found) = found? else { return Ok(Sighting::End) };
         let mut take = || {
             // Only the body tells a message from another with its identifier.
-            let whole = match !self.reads_bodies && self.passed.contains(&found.id()) {
+            let whole = match !reads_bodies && self.passed.contains(&found.id()) {
                 true => tx.look_once(browser, &at_once.clone().browse(Browse::Current))?,
                 false => None,
             };

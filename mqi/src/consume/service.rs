@@ -4,10 +4,10 @@ use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use super::answer::IntoReply;
-use super::backlog::hash;
 use super::crew::{Origin, shared_input};
 use super::handlers;
 use super::health::HealthHandle;
+use super::identity::hash;
 use super::rules::Rules;
 use super::step::Step;
 use crate::client::{Connection, Transaction};

@@ -5,17 +5,15 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use super::answer;
-use super::backlog::Identity;
 use super::decision::{Action, Outcome, Traps};
 use super::history::BETWEEN_TRIES;
+use super::identity::{Identity, get_again, get_original};
 use super::job::{Job, Round};
 use super::quarantine;
 use super::reader::Reader;
 use super::step::Step;
-use crate::client::{Queue, Transaction};
-use crate::types::{
-    Error, ErrorKind, Feedback, Format, GetOptions, Layout, Message, OpenOptions, Report, Result, Warning,
-};
+use crate::client::Transaction;
+use crate::types::{Error, ErrorKind, Feedback, GetOptions, OpenOptions, Report, Result};
 
 /// A backout hands the message to any program that is waiting, which may keep it for a try.
 const WAIT_FOR_RIVAL: Duration = Duration::from_millis(600);
@@ -174,13 +172,14 @@ impl Reader {
         job: &Job,
         options: &GetOptions,
     ) -> Result<Option<Option<String>>> {
+        let access = OpenOptions::new().input_shared().save_context();
+        let open = |access| self.queue.open_again(&access).and_then(Result::ok);
         let with_context =
-            job.is_in_work.then(|| self.queue.open_again(&OpenOptions::new().input_shared().save_context()));
-        let with_context = with_context.flatten().and_then(Result::ok);
+            job.is_in_work.then(|| open(access.clone().browse()).or_else(|| open(access))).flatten();
         let from = with_context.as_ref().unwrap_or(&self.queue);
         let original = match job.is_in_work {
-            true => match get_again(tx, from, &job.message, options, Duration::ZERO)? {
-                None => get_again(tx, from, &job.message, options, WAIT_FOR_RIVAL)?,
+            true => match get_original(tx, from, &job.message, options, Duration::ZERO)? {
+                None => get_original(tx, from, &job.message, options, WAIT_FOR_RIVAL)?,
                 found => found,
             },
             false => Some(job.message.clone()),
@@ -204,38 +203,4 @@ impl Reader {
 /// Whether a call failed for a reason that lasts.
 pub(super) fn is_refusal(error: &Error) -> bool {
     matches!(error.kind(), ErrorKind::Fatal | ErrorKind::InvalidInput)
-}
-
-/// Gets a message that was backed out, as it is stored, unless another with its identifiers comes first.
-fn get_again(
-    tx: &mut Transaction<'_>,
-    queue: &Queue,
-    message: &Message,
-    options: &GetOptions,
-    wait: Duration,
-) -> Result<Option<Message>> {
-    let same = options.as_stored().with_wait(wait).same_as(message.id(), message.correlation_id());
-    let again = tx.get(queue, same)?.filter(|again| {
-        let can_compare = options.gives_as_stored()
-            && !matches!(message.warning(), Some(Warning::Truncated { .. }))
-            && layouts(again).is_some_and(|stored| Some(stored) == layouts(message));
-        Identity::of_descriptor(again) == Identity::of_descriptor(message)
-            && again.backout_count() >= message.backout_count().max(1)
-            && (!can_compare || again.body() == message.body())
-    });
-    if again.is_none() {
-        tx.start_over();
-    }
-    Ok(again)
-}
-
-/// The layout of each header and of the data, which shows whether MQ has converted any. Gives `None` if the data is in
-/// one of MQ's own formats that can hide more.
-fn layouts(message: &Message) -> Option<Vec<Layout>> {
-    let (mut headers, mut layouts) = (message.headers(), vec![message.layout()]);
-    while let Some(Ok(_)) = headers.next() {
-        layouts.push(headers.remaining().0);
-    }
-    let format = headers.remaining().0.format;
-    (format == Format::STRING || !format.to_bytes().starts_with(b"MQ")).then_some(layouts)
 }

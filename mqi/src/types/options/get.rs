@@ -272,6 +272,12 @@ impl GetOptions {
         Self::no_wait().unconverted().polling().replace(0, self.flags & MQGMO_COMPLETE_MSG)
     }
 
+    /// Gets the same messages in the same form, in any order and whatever the token.
+    pub(crate) fn as_seen(&self) -> Self {
+        let form = MQGMO_CONVERT | MQGMO_COMPLETE_MSG | PROPERTIES;
+        Self { ccsid: self.ccsid, ..Self::no_wait().polling().replace(form, self.flags & form) }
+    }
+
     /// For a browse that needs neither the body nor the properties.
     pub(crate) fn descriptor_only(self) -> Self {
         self.truncate_to(0).unconverted().without_properties()
@@ -289,11 +295,6 @@ impl GetOptions {
                 Err(Error::invalid("MQ cannot mark messages that are read by group or joined from segments"))
             }
         }
-    }
-
-    /// Whether a body is what [`as_stored`](Self::as_stored) gives, unless it needs converting.
-    pub(crate) fn gives_as_stored(&self) -> bool {
-        self.flags & MQGMO_PROPERTIES_IN_HANDLE != 0
     }
 
     /// What sets these options' messages apart from the rest of their queue.
