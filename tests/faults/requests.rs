@@ -265,3 +265,17 @@ fn a_requester_keeps_its_link_while_a_reply_that_it_gave_up_may_still_come() {
     // On a new link, getting the late reply would make MQ think that the next had come.
     assert_eq!(requester.health().reconnects, 0);
 }
+
+#[test]
+fn no_request_is_sent_while_replies_that_were_given_up_pile_up() {
+    let cluster = single();
+    let mut requester = Requester::connect(&cluster.connect_options(), Q1).unwrap();
+    let mut ids = Vec::from_iter(requester.send_all((0..200).map(order)).into_iter().map(Result::unwrap));
+    let host = Host::take_requests(&cluster);
+    (0..199).for_each(|index| host.answer(index, "reply"));
+    let (_unanswered, awaited) = (ids.pop(), ids.remove(100));
+    ids.into_iter().for_each(|id| requester.abandon(id));
+    requester.wait_for(awaited).unwrap();
+    requester.send("next").unwrap();
+    assert_eq!(cluster.depth("QM1", &requester.reply_queue()), 0);
+}

@@ -18,6 +18,7 @@ const LARGEST_HAUL: usize = 32;
 const LONGEST_GRACE: Duration = Duration::from_secs(10);
 const LATE_REPLY_WATCH: Duration = Duration::from_secs(60);
 const MOST_WATCHED: usize = 1024;
+const MOST_STRAYS: usize = 32;
 
 pub(super) struct Inbox {
     pub(super) replies: Replies,
@@ -29,6 +30,8 @@ pub(super) struct Inbox {
     watched: VecDeque<(MessageId, Instant)>,
     /// An overdue request's reply may be behind others. So it is given up only when this many have ended, or at this time.
     grace: Option<(usize, Instant)>,
+    /// The messages that have answered nothing since the queue was last empty.
+    strays: usize,
     /// When a request was last given up on this link.
     last_given_up: Option<Instant>,
 }
@@ -42,6 +45,7 @@ impl Inbox {
             search: matches!(options.replies, ReplyQueue::Shared(_)).then(|| Search::new(series)),
             watched: VecDeque::new(),
             grace: None,
+            strays: 0,
             last_given_up: None,
         })
     }
@@ -100,13 +104,20 @@ impl Inbox {
 
     fn haul_in(&mut self, flights: &mut Flights, mut wait: Duration, ended: &mut Vec<Reply>) -> Result<bool> {
         let mut limit = None;
+        if self.is_clogged() {
+            wait = Duration::ZERO;
+        }
         for _ in 0..LARGEST_HAUL {
             let wait = std::mem::take(&mut wait);
             let message = match &mut self.search {
                 Some(search) => search.next(&mut self.replies, &mut self.haul, flights, wait)?,
                 None => self.replies.get(&mut self.haul, None, wait)?,
             };
-            let Some(message) = message else { return Ok(false) };
+            let Some(message) = message else {
+                self.strays = 0;
+                return Ok(false);
+            };
+            self.strays += usize::from(flights.with_key(message.correlation_id()).is_none());
             // A reply that is in hand must reach its caller in time.
             let (now, due) = (Instant::now(), flights.next_due().map(|(deadline, _)| deadline));
             let half_left = due.map_or(Duration::ZERO, |due| due.saturating_duration_since(now) / 2);
@@ -135,6 +146,11 @@ impl Inbox {
         self.last_given_up = Some(Instant::now());
         self.watch(flight.key);
         Some(flight)
+    }
+
+    /// Each reply that was given up still costs a get. If they come faster than that, they bury the others.
+    pub(super) fn is_clogged(&self) -> bool {
+        self.strays > MOST_STRAYS
     }
 
     /// Whether MQ counts a reply as due that is no longer expected. On a new link, MQ would take that reply for

@@ -266,7 +266,7 @@ impl Requester {
     pub(crate) fn room(&mut self) -> usize {
         let room = self.options.max_in_flight - self.in_flight();
         let oldest = self.flights.oldest().map(|(_, flight)| flight.sent);
-        if room == 0 || !self.drain.allows_sending(oldest) {
+        if room == 0 || oldest.is_some() && self.inbox.is_clogged() || !self.drain.allows_sending(oldest) {
             return 0;
         }
         if oldest.is_none() && self.drain.starts_afresh_if(|| self.inbox.has_missed_reply()) {
