@@ -94,7 +94,7 @@ fn the_extended_responses_of_z_os_are_read_to_the_end_of_every_set() {
     let depths = [MQIA_CURRENT_Q_DEPTH, MQIA_MAX_Q_DEPTH].map(|id| Parameter::int(id, 4));
     let failed = |response: Pcf, reason| response.with_outcome(MQCC_FAILED, Reason(reason));
     let responses = [
-        ["one", "two", "end"].into_iter().fold(response(MQCFT_XR_MSG, "start", true), announcing),
+        ["one", "two", "three", "end"].into_iter().fold(response(MQCFT_XR_MSG, "start", true), announcing),
         depths
             .into_iter()
             .fold(response(MQCFT_XR_ITEM, "one", false).with(Parameter::text(MQCA_Q_NAME, "A")), Pcf::with),
@@ -104,7 +104,8 @@ fn the_extended_responses_of_z_os_are_read_to_the_end_of_every_set() {
             MQRC_NOT_AUTHORIZED,
         ),
         failed(response(MQCFT_XR_SUMMARY, "two", true), MQRCCF_COMMAND_FAILED),
-        response(MQCFT_XR_SUMMARY, "end", true),
+        failed(response(MQCFT_XR_SUMMARY, "three", true), MQRCCF_COMMAND_INHIBITED),
+        failed(response(MQCFT_XR_SUMMARY, "end", true), MQRCCF_COMMAND_FAILED),
     ];
     let mut host = cluster.connect_options().connect().unwrap();
     let admin = mqi::admin::Admin::new(&cluster.connect_options().connect().unwrap()).unwrap();
@@ -121,5 +122,5 @@ fn the_extended_responses_of_z_os_are_read_to_the_end_of_every_set() {
         .unwrap()
         .into_iter()
         .map(|item| item.map(|queue| queue.name).map_err(|error| error.object().map(String::from)));
-    assert_eq!(Vec::from_iter(items), [Ok("A".into()), Err(Some("B".into()))]);
+    assert_eq!(Vec::from_iter(items), [Ok("A".into()), Err(Some("B".into())), Err(Some("CSQ1".into()))]);
 }
