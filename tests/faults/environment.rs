@@ -93,3 +93,17 @@ fn a_secret_that_is_typed_in_the_wrong_place_is_not_shown() {
         assert!(!shown.contains("S3CRET"), "{shown}");
     }
 }
+
+#[test]
+fn a_table_that_is_being_written_is_waited_for_at_a_reconnect() {
+    side_by_side([None, Some(""), Some("{ \"chan")], |meanwhile| {
+        let cluster = single();
+        let (path, conn) = (cluster.ccdt_path(), cluster.connect_options().retry(brisk()).connect().unwrap());
+        let (table, events) = (std::fs::read(&path).unwrap(), conn.events());
+        meanwhile.map_or_else(|| std::fs::remove_file(&path), |text| std::fs::write(&path, text)).unwrap();
+        cluster.cut_connections("QM1");
+        await_event(&events, |event| event.to_string().contains("CCDT").then_some(()));
+        std::fs::write(&path, table).unwrap();
+        assert_eq!(await_reconnected(&events), "QM1");
+    });
+}

@@ -83,8 +83,23 @@ impl Core {
             &self.cancel,
             cause,
             announce,
-            |host| self.establish(host),
+            |host| self.establish_again(host).map_err(|error| error.on(self.options.queue_manager.trim())),
         )
+    }
+
+    /// The table has worked before. If it cannot be read now, it is probably being written.
+    fn establish_again(&self, host: usize) -> Result<()> {
+        let before = self.options.table_fault();
+        self.establish(host).map_err(|error| {
+            let may_be_the_tables = error
+                .reason()
+                .is_none_or(|Reason(reason)| matches!(reason, MQRC_Q_MGR_NAME_ERROR | MQRC_CCDT_URL_ERROR));
+            let is_final = matches!(error.kind(), ErrorKind::Fatal | ErrorKind::InvalidInput);
+            match before.or_else(|| self.options.table_fault()) {
+                Some(fault) if may_be_the_tables && is_final => error.meaning(ErrorKind::Transient, fault),
+                _ => error,
+            }
+        })
     }
 
     /// MQ's own reconnection absorbs a stop that is part of a restart. So only with that on is a stop known to be

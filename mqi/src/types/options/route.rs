@@ -63,6 +63,11 @@ impl ConnectOptions {
         }
     }
 
+    /// Why the local table that gives the channel cannot be read.
+    pub(crate) fn table_fault(&self) -> Option<String> {
+        self.missing_table().or_else(|| Some(self.source(&client_ini()).err()?.to_string()))
+    }
+
     pub(crate) fn missing_key_repository(&self) -> Option<String> {
         let path = self.tls.as_ref()?.key_repository.as_deref()?.trim();
         // On Windows, `*SYSTEM` and `*USER` name certificate stores. MQ adds the extension to a name without one.
