@@ -233,6 +233,10 @@ impl Backlog {
 
     fn note_free_lanes(&mut self) {
         let before = self.passed.len();
+        // A message that waits in a lane of its own holds no others, however long it stays.
+        if self.passed.contains_key(&Lane::All) && !self.holds_all() {
+            self.passed.remove(&Lane::All);
+        }
         self.passed.retain(|lane, followers| {
             let holds = |record: &Record| record.aside.is_some_and(|aside| aside.holds == Some(*lane));
             if self.records.values().any(holds) {
@@ -362,4 +366,33 @@ impl Backlog {
 
 fn blocking_lane(holders: &HashMap<Lane, u64>, lanes: [Option<Lane>; 3], order: u64) -> Option<Lane> {
     lanes.into_iter().flatten().find(|lane| holders.get(lane).is_some_and(|holder| *holder < order))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_passed_message_is_looked_for_again_when_only_a_blocked_one_is_left_ahead() {
+        let request = |name: &str, reply_queue| {
+            let id = crate::types::MessageId::padded(name).unwrap();
+            Message::from(name).with_id(id).with_reply_to(reply_queue).unwrap()
+        };
+        let (refused, halved) = (request("refused", "FULL"), request("halved", "GOOD"));
+        let mut backlog = Backlog::default();
+        for (message, holds) in [
+            (&refused, Lane::of_replies(&refused)),
+            (&request("blocked", "FULL"), Lane::All),
+            (&halved, Lane::All),
+        ] {
+            let record = Record::new(&Job::new(message.clone(), None, true));
+            backlog
+                .insert(message, Record { aside: Some(Aside::new(Duration::ZERO, Some(holds))), ..record });
+        }
+        assert!(backlog.keeps_back(&request("passed", "GOOD"), None));
+        let epoch = backlog.epoch;
+        backlog.remove(&halved);
+        backlog.forget_old();
+        assert_ne!(backlog.epoch, epoch);
+    }
 }

@@ -169,7 +169,9 @@ impl<'a> Batch<'a> {
             // An outage is the same for all. Anything else may be the fault of one.
             Some(Outcome::TryLater) if !trail.has_failed_reply => {}
             Some(Outcome::Failed | Outcome::Rejected | Outcome::TryLater) if !rest.is_empty() => {
-                self.jobs.iter_mut().for_each(|job| job.outcome = Some(Outcome::BatchFailed));
+                self.jobs
+                    .iter_mut()
+                    .for_each(|job| (job.outcome, job.lane) = (Some(Outcome::BatchFailed), None));
             }
             _ => {}
         }
