@@ -3,6 +3,7 @@ use opentelemetry::propagation::{Extractor, Injector, TextMapPropagator};
 use opentelemetry::trace::TraceContextExt;
 use opentelemetry_sdk::propagation::TraceContextPropagator;
 use tracing::field::{Empty, display};
+use tracing::level_filters::LevelFilter;
 use tracing::span::EnteredSpan;
 use tracing_opentelemetry::OpenTelemetrySpanExt;
 
@@ -43,6 +44,10 @@ impl Span {
         destination: impl FnOnce() -> String,
         parent: Option<&Message>,
     ) -> Self {
+        // If any crate turns on tracing's feature `log`, its macro works out the fields even with no subscriber.
+        if LevelFilter::current() < LevelFilter::INFO {
+            return Self(tracing::Span::none().entered());
+        }
         // The fields are only worked out if someone records the span.
         let destination = std::cell::LazyCell::new(destination);
         let span = tracing::info_span!(
