@@ -4,10 +4,10 @@ use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::identity::{Identity, hash};
+use super::identity::Identity;
 use super::job::{Cause, Job};
 use super::pace::Cohort;
-use crate::types::{Message, unique_number};
+use crate::types::{Message, hash, unique_number};
 
 /// Another program may have taken a message that has not been seen for this long.
 const FORGOTTEN_AFTER: Duration = Duration::from_secs(10 * 60);

@@ -1,21 +1,14 @@
 //! Tells messages apart and gets one again, even from a sender that reuses its identifiers.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::Duration;
 
 use mqi_sys::{MQRC_NO_MSG_UNDER_CURSOR, MQRC_NOT_OPEN_FOR_BROWSE};
 
 use crate::client::{Queue, Transaction};
-use crate::types::{Browse, GetOptions, Message, MessageId, Reason, Result, Warning};
+use crate::types::{Browse, GetOptions, Message, MessageId, Reason, Result, Warning, hash};
 
 /// A message that lies behind more others with its identifiers is taken to be gone.
 const MOST_NAMESAKES: usize = 1000;
-
-pub(super) fn hash(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
-}
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Identity {
@@ -107,13 +100,9 @@ pub(super) fn get_again(
     wait: Duration,
 ) -> Result<Option<Message>> {
     let identity = Identity::of(message);
-    let again = tx.get(queue, identity.narrow(options.as_seen().with_wait(wait)))?;
-    let again = again
-        .filter(|again| Identity::of(again) == identity && again.backout_count() >= least_backouts(message));
-    if again.is_none() {
-        tx.start_over();
-    }
-    Ok(again)
+    get_or_back_out(tx, queue, identity.narrow(options.as_seen().with_wait(wait)), |again| {
+        Identity::of(again) == identity && again.backout_count() >= least_backouts(message)
+    })
 }
 
 /// Gets a message that was backed out, as it is stored. Only in the form in which it was seen can it be recognised.
@@ -132,11 +121,20 @@ pub(super) fn get_original(
     }
     let Some(again) = get_again(tx, queue, message, options, wait)? else { return Ok(None) };
     tx.start_over();
-    let stored = tx.get(queue, identity.narrow(options.as_stored().with_wait(wait)))?.filter(|stored| {
+    get_or_back_out(tx, queue, identity.narrow(options.as_stored().with_wait(wait)), |stored| {
         identity.has_descriptor_of(Identity::of(stored)) && stored.backout_count() >= least_backouts(&again)
-    });
-    if stored.is_none() {
+    })
+}
+
+fn get_or_back_out(
+    tx: &mut Transaction<'_>,
+    queue: &Queue,
+    options: GetOptions,
+    is_wanted: impl FnOnce(&Message) -> bool,
+) -> Result<Option<Message>> {
+    let found = tx.get(queue, options)?.filter(is_wanted);
+    if found.is_none() {
         tx.start_over();
     }
-    Ok(stored)
+    Ok(found)
 }

@@ -8,13 +8,13 @@ use super::backlog::{Backlog, Record};
 use super::decision::{Outcome, Traps};
 use super::health::{Desk, HealthHandle, Post};
 use super::history::Place;
-use super::identity::{Identity, hash};
+use super::identity::Identity;
 use super::job::{Cause, Job, Round};
 use super::rules::Rules;
 use super::scout::{Scout, Search, Sighting};
 use super::step::Step;
 use crate::client::{Queue, Transaction};
-use crate::types::{Error, ErrorKind, GetOptions, Message, Reason, Result, lock};
+use crate::types::{Error, ErrorKind, GetOptions, Message, Reason, Result, hash, lock};
 
 /// How soon a reader that has to wait looks again, since another may have ended the trouble.
 const NAP: Duration = Duration::from_millis(50);

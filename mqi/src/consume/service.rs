@@ -7,12 +7,11 @@ use super::answer::IntoReply;
 use super::crew::{Origin, shared_input};
 use super::handlers;
 use super::health::HealthHandle;
-use super::identity::hash;
 use super::rules::Rules;
 use super::step::Step;
 use crate::client::{Connection, Transaction};
 use crate::types::{
-    Address, BoxError, Cancel, ConnectOptions, Error, ErrorKind, GetOptions, Message, Reason, Result,
+    Address, BoxError, Cancel, ConnectOptions, Error, ErrorKind, GetOptions, Message, Reason, Result, hash,
 };
 
 /// Handles the messages on a queue, and sends the replies that the handler gives, in the same unit of work.

@@ -10,6 +10,7 @@ mod error;
 mod event;
 pub(crate) mod field;
 mod format;
+mod hash;
 pub mod headers;
 mod health;
 pub mod jms;
@@ -29,6 +30,7 @@ pub use destination::{Destination, TopicName};
 pub use error::{Attempts, BoxError, Error, ErrorKind, Result};
 pub use event::Event;
 pub use format::{ByteOrder, Ccsid, Encoding, Format, Layout, ParseFormatError};
+pub(crate) use hash::hash;
 pub use headers::CodecError;
 pub use health::{Health, State};
 pub use message::{

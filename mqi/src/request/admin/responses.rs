@@ -35,15 +35,21 @@ impl Responses {
             }
         }
         let is_item = !matches!(response.kind(), MQCFT_XR_MSG | MQCFT_XR_SUMMARY);
-        match response.completion() {
-            MQCC_FAILED if !self.failed.insert(set) && response.kind() == MQCFT_XR_SUMMARY => {}
-            // As the last set's summary does, this says no more than that something has failed.
-            MQCC_FAILED
-                if response.reason() == Reason(MQRCCF_COMMAND_FAILED)
-                    && self.items.iter().any(Result::is_err) => {}
-            MQCC_FAILED => self.items.push(Err(item_error(&response))),
-            _ if is_item => self.items.push(Ok(response)),
-            _ => {}
+        if response.completion() == MQCC_FAILED {
+            self.add_failure(set, &response);
+        } else if is_item {
+            self.items.push(Ok(response));
+        }
+    }
+
+    fn add_failure(&mut self, set: Vec<u8>, response: &Pcf) {
+        let is_first_of_set = self.failed.insert(set);
+        let sums_up_set = !is_first_of_set && response.kind() == MQCFT_XR_SUMMARY;
+        // This reason says no more than that something has failed.
+        let sums_up_all =
+            response.reason() == Reason(MQRCCF_COMMAND_FAILED) && self.items.iter().any(Result::is_err);
+        if !sums_up_set && !sums_up_all {
+            self.items.push(Err(item_error(response)));
         }
     }
 }

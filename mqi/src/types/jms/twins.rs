@@ -2,12 +2,10 @@
 //!
 //! So setting a field removes its twin, and a twin that the application sets is followed by its field.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-
 use mqi_sys::*;
 
 use super::Uri;
-use crate::types::{Destination, Error, Message, Origin, Properties, Result, Value, field};
+use crate::types::{Destination, Error, Message, Origin, Properties, Result, Value, field, hash};
 
 pub(crate) const CORRELATION: &str = "JMSCorrelationID";
 pub(crate) const REPLY_TO: &str = "JMSReplyTo";
@@ -97,7 +95,7 @@ fn is_stale(name: &str, properties: &Properties, descriptor: &MQMD) -> bool {
 /// Changes with any field that has a twin which can be set.
 pub(crate) fn fingerprint(md: &MQMD) -> u64 {
     let fields = (md.CorrelId, md.ReplyToQ, md.ReplyToQMgr, md.GroupId, md.MsgSeqNumber, md.MsgFlags);
-    BuildHasherDefault::<DefaultHasher>::new().hash_one(fields)
+    hash(fields)
 }
 
 /// The twins that came with some other descriptor, as when one message is given another's properties.

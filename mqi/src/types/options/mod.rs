@@ -17,7 +17,6 @@ mod route;
 mod tls;
 
 use std::fmt;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -34,7 +33,7 @@ pub use retry::{Backoff, Limit, RetryPolicy};
 pub use route::Route;
 pub use tls::Tls;
 
-use crate::types::{BoxError, Cancel, Event, Result};
+use crate::types::{BoxError, Cancel, Event, Result, hash};
 
 /// An implementation of the MQI: IBM's library, or a test double. It is never unloaded.
 #[derive(Clone, Copy)]
@@ -332,8 +331,7 @@ impl ConnectOptions {
 
     /// Tells apart the places that attempts go to, without holding the CCDT's URL.
     pub(crate) fn route(&self, target: Option<&str>) -> String {
-        let ccdt =
-            BuildHasherDefault::<DefaultHasher>::new().hash_one(self.ccdt_url.as_ref().map(Secret::expose));
+        let ccdt = hash(self.ccdt_url.as_ref().map(Secret::expose));
         format!("{} {target:?} {ccdt}", self.queue_manager)
     }
 }
