@@ -167,6 +167,10 @@ fn check_says_which_source_won_and_what_to_mend() {
     for part in ["libmqic_r", "MQCCDTURL", "something listens", "QM1, command level"] {
         assert!(report.contains(part), "{part}: {report}");
     }
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    assert!(stub.environment.command(MQCTL, "-m QM1 check").stdout(writer).status().unwrap().success());
+
     let server = format!("WRONG/TCP/127.0.0.1({})", stub.cluster.address("QM1").port());
     stub.environment.0.push(("MQSERVER".into(), server.into()));
     let report = errors_of(&stub, "check", b"");

@@ -1,5 +1,6 @@
 //! `mqctl check`.
 
+use std::io::{self, Write};
 use std::net::{TcpStream, ToSocketAddrs};
 use std::time::{Duration, Instant};
 
@@ -10,7 +11,8 @@ use mqi_samples::printable;
 const PATIENCE: Duration = Duration::from_secs(3);
 
 fn say(label: &str, text: impl ToString) {
-    println!("{label:14} {}", printable(text.to_string()));
+    // With a closed pipe, the exit status still gives the result.
+    _ = writeln!(io::stdout(), "{label:14} {}", printable(text.to_string()));
 }
 
 pub(crate) fn run(options: &ConnectOptions) -> Result<(), BoxError> {
@@ -67,7 +69,7 @@ pub(crate) fn run(options: &ConnectOptions) -> Result<(), BoxError> {
     Ok(())
 }
 
-fn reach(host: &str, port: u16) -> std::io::Result<String> {
+fn reach(host: &str, port: u16) -> io::Result<String> {
     let mut outcome = Ok("its name has no address".to_owned());
     for address in (host, port).to_socket_addrs()? {
         outcome = TcpStream::connect_timeout(&address, PATIENCE).map(|_| "something listens".to_owned());
